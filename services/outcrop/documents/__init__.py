@@ -1,0 +1,1 @@
+"""Documents in, figures with their captions out."""

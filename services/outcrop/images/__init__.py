@@ -1,0 +1,1 @@
+"""Images as users save them, read into upright sRGB arrays."""
