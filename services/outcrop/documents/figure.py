@@ -26,6 +26,10 @@ class FoundFigure:
     """The text inside the figure."""
     encoded: bytes | None = None
     """The picture's own file, where the document holds one that shows just what `pixels` does."""
+    is_source: bool = False
+    """The document is an image file, and this figure is all of it, or its frame `page`."""
+    full_size: tuple[int, int] | None = None
+    """The upright width and height of the picture, where `pixels` was decoded smaller."""
 
 
 @dataclass(frozen=True)
