@@ -14,7 +14,7 @@ MAX_UNPACKED_BYTES = 4 << 30
 """All the parts of an Office file, unpacked."""
 MAX_PARTS = 100_000
 """The parts of an Office file."""
-MAX_XML_BYTES = 256 << 20
+MAX_XML_BYTES = 128 << 20
 """One XML part of an Office file, unpacked."""
 
 

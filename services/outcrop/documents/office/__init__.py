@@ -1,0 +1,1 @@
+"""The pictures of Word and PowerPoint files, with their captions."""
