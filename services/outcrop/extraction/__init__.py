@@ -1,0 +1,1 @@
+"""The extraction service: images and words to vectors, on ONNX Runtime."""

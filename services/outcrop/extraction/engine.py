@@ -1,0 +1,111 @@
+"""Multiscale context features (Todescato et al., 2023): an image's windows, embedded and pooled scale by scale."""
+
+import functools
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outcrop.errors import FailedPrecondition, InvalidArgument
+from outcrop.extraction.batcher import Batcher
+from outcrop.extraction.models import Manifest, ensure_model, model_folder
+from outcrop.extraction.runtime import Network, load_network
+from outcrop.extraction.text import TextEncoder
+from outcrop.extraction.windows import tile
+from outcrop.images.resize import resize
+from outcrop.spaces import Space
+from outcrop.vectors import Floats, unit
+
+T = TypeVar("T")
+# On a CPU the rate is flat from four windows, and a small batch frees its thread sooner.
+_CPU_BATCH, _GPU_BATCH, _GPU_LANES = 4, 128, 2
+
+
+@dataclass(frozen=True)
+class ScaleFeatures:
+    vector: Floats
+    windows: Floats
+    """Windows x dimension."""
+    boxes: Floats
+    """Windows x (x0, y0, x1, y1), as fractions of the upright image."""
+
+
+class Engine:
+    """Loads each model on its first use, and runs them all through one batcher for each device."""
+
+    def __init__(self, threads: int, device: str = "auto", precision: str = "auto") -> None:
+        self._threads = threads
+        self._device = device
+        self._precision = precision
+        self._loaded: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def manifest(self, model: str) -> Manifest:
+        return self._once(model, lambda: Manifest.read(ensure_model(model)))
+
+    def network(self, model: str, precision: str = "") -> Network:
+        """The model's image encoder."""
+        return self._tower(model, "image", precision or self._precision)
+
+    def embed_image(
+        self,
+        pixels: NDArray[np.uint8],
+        space: Space,
+        *,
+        precision: str = "",
+        bulk: bool = False,
+        wanted: Callable[[], bool] = lambda: True,
+    ) -> list[ScaleFeatures]:
+        """The features of an upright RGB image at each of the space's scales."""
+        manifest = self.manifest(space.model)
+        if space.layout == "whole" and not manifest.any_size:
+            raise InvalidArgument(f"{space.model} takes windows of one size: `whole` needs a convolutional network.")
+        network = self.network(space.model, precision)
+        shape = (self._threads, _CPU_BATCH) if network.device == "cpu" else (_GPU_LANES, _GPU_BATCH)
+        batcher = self._once((Batcher, network.device), lambda: Batcher(*shape))
+        running = []
+        for scale in space.scales:
+            tiling = tile(pixels.shape[1], pixels.shape[0], space, scale, manifest.window)
+            scaled = resize(pixels, tiling.width, tiling.height)
+            windows = [scaled[y0:y1, x0:x1] for x0, y0, x1, y1 in tiling.windows.tolist()]
+            running.append((batcher.submit(network, windows, bulk=bulk, wanted=wanted), tiling.boxes))
+        return [ScaleFeatures(_pool(job.result(), space.pooling), job.result(), boxes) for job, boxes in running]
+
+    def embed_text(self, text: str, model: str, precision: str = "") -> Floats:
+        """A unit vector that can be compared with the model's image vectors."""
+        if not (length := self.manifest(model).context_length):
+            raise InvalidArgument(f"The model {model} has no text encoder. Search it by example, or use clip.")
+        network = self._tower(model, "text", precision or self._precision)
+        encoder = self._once((TextEncoder, network), lambda: TextEncoder(network, model_folder(model), length))
+        return encoder.embed(text)
+
+    def close(self) -> None:
+        for item in list(self._loaded.values()):
+            if isinstance(item, Batcher):
+                item.close()
+
+    def _tower(self, model: str, tower: str, precision: str) -> Network:
+        return self._once((model, tower, precision), functools.partial(self._load, model, tower, precision))
+
+    def _load(self, model: str, tower: str, precision: str) -> Network:
+        if self.manifest(model) != Manifest.read(ensure_model(model)):
+            raise FailedPrecondition(f"The model {model} was replaced while the server ran. Restart the server.")
+        return load_network(model_folder(model), tower, self._device, precision)
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """A lock for each key, so that a model which takes a minute to export holds up no other."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._loaded:
+                self._loaded[key] = make()
+            return self._loaded[key]
+
+
+def _pool(vectors: Floats, pooling: str) -> Floats:
+    if not np.isfinite(vectors).all():
+        raise FailedPrecondition("The model overflowed on this image. Set OUTCROP_PRECISION=fp32.")
+    if pooling == "median":
+        return np.median(unit(vectors), axis=0)
+    return (vectors if pooling == "raw-mean" else unit(vectors)).mean(axis=0)

@@ -1,0 +1,114 @@
+"""`python -m outcrop.extraction.export NAME WEIGHTS`: writes one model into the cache, whole or not at all."""
+
+import contextlib
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import torch
+
+from outcrop.errors import FailedPrecondition, OutcropError
+from outcrop.extraction.export import towers
+from outcrop.extraction.export.graph import text_graph, vision_graph
+from outcrop.extraction.export.probes import PROBE_TEXT, probe_windows
+from outcrop.extraction.export.sources import Backbone, load_backbone
+from outcrop.extraction.export.tokenizer import tokenizer_json
+from outcrop.extraction.export.traced import Encoder, trace
+from outcrop.extraction.models import Manifest, model_folder
+from outcrop.extraction.runtime import least_cosine, open_session
+from outcrop.settings import PRECISIONS
+
+_SAME = 0.9999
+
+
+def export(name: str, weights: Path | None, folder: Path) -> None:
+    _say("1/3 loading the weights" if weights else "1/3 downloading the weights")
+    backbone = load_backbone(name, weights)
+    _say("2/3 writing the image encoder")
+    dimension, any_size = _export_images(backbone, folder)
+    _say("3/3 writing the text encoder, if there is one")
+    context_length = _export_text(backbone, folder) if backbone.library == "open_clip" else 0
+    Manifest(backbone.architecture, backbone.digest(), dimension, backbone.window, any_size, context_length).write(folder)
+
+
+def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool]:
+    encoder = Encoder(backbone)
+    windows = probe_windows(backbone.window)
+    np.savez_compressed(folder / "image-probes.npz", inputs=windows, vectors=(vectors := encoder.vectors(windows)))
+    read = towers.clip_vision if backbone.library == "open_clip" else towers.timm_vision
+    if _write(folder, "image", lambda p: vision_graph(read(encoder.network, backbone.mean, backbone.std), p)):
+        return vectors.shape[1], False
+    any_size = backbone.library == "timm" and not backbone.network.pretrained_cfg.get("fixed_input_size")
+    for precision in ("fp32", "fp16"):
+        (folder / f"image-{precision}.onnx").write_bytes(trace(encoder, backbone.window, precision, any_size=any_size))
+    if not _agrees(folder, "image"):
+        raise FailedPrecondition(f"The ONNX graph of {backbone.architecture} does not give the vectors that PyTorch does.")
+    return vectors.shape[1], any_size
+
+
+def _export_text(backbone: Backbone, folder: Path) -> int:
+    from open_clip.tokenizer import SimpleTokenizer
+
+    network, tokenizer = backbone.network, SimpleTokenizer()
+    if getattr(network, "vocab_size", None) != tokenizer.vocab_size:
+        return 0
+    tokens = tokenizer([PROBE_TEXT], context_length=network.context_length)
+    with torch.no_grad():
+        vectors = network.encode_text(tokens).numpy()
+    np.savez(folder / "text-probes.npz", inputs=tokens[:, : tokens.argmax() + 1].numpy(), vectors=vectors)
+    (folder / "tokenizer.json").write_text(tokenizer_json(tokenizer), encoding="utf-8")
+    return network.context_length if _write(folder, "text", lambda p: text_graph(towers.clip_text(network), p)) else 0
+
+
+def _write(folder: Path, tower: str, build: Callable) -> bool:
+    """Writes the tower in every precision, if it is a plain transformer."""
+    try:
+        (folder / f"{tower}-fp32.onnx").write_bytes(build("fp32").SerializeToString())
+        if not _agrees(folder, tower):
+            return False
+    except Exception:  # each other architecture fails here in its own way
+        return False
+    for precision in set(PRECISIONS) - {"fp32"}:
+        (folder / f"{tower}-{precision}.onnx").write_bytes(build(precision).SerializeToString())
+    return True
+
+
+def _agrees(folder: Path, tower: str) -> bool:
+    session = open_session(folder / f"{tower}-fp32.onnx", "cpu")
+    return least_cosine(session, folder / f"{tower}-probes.npz") >= _SAME
+
+
+def _say(step: str) -> None:
+    print(f"  {step}", file=sys.stderr, flush=True)
+
+
+def main(name: str, weights: str) -> int:
+    logging.disable(logging.WARNING)
+    target = model_folder(name)
+    draft = target.with_name(f".{target.name}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            export(name, Path(weights) if weights else None, draft)
+        for path in draft.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+        shutil.rmtree(target, ignore_errors=True)
+        draft.rename(target)
+    except (OutcropError, OSError) as error:
+        print(error)
+        return 1
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
