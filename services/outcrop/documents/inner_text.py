@@ -11,7 +11,7 @@ _READABLE_SIDE = 2400
 
 
 def add_inner_text(figure: FoundFigure, enlarge: Callable[[int], Pixels]) -> None:
-    """Give `figure` the text that it shows. `enlarge` decodes it to a short side, and is not called for a photograph."""
+    """Give `figure` the text that it shows. `enlarge` decodes it to a short side, only if it may hold text."""
     from outcrop.documents import ocr
 
     if not ocr.may_hold_text(figure.pixels):

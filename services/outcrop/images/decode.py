@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from errno import EINVAL
 from functools import partial
 from importlib import import_module
 
@@ -20,7 +21,7 @@ from outcrop.images.tone import opaque_bands
 _READERS = {
     Format.JPEG: ("jpeg", "open_jpeg"),
     Format.PNG: ("vips", "open_png"),
-    Format.WEBP: ("vips", "open_webp"),
+    Format.WEBP: ("pillow", "open_webp"),
     Format.GIF: ("vips", "open_gif"),
     Format.BMP: ("pillow", "open_bmp"),
     Format.AVIF: ("pillow", "open_avif"),
@@ -57,8 +58,8 @@ class Frame:
         need = Need(short_side, max_pixels)
         with _explained(self.format):
             raster = self.open(need)
-            bands = opaque_bands(raster)
-            pixels = resize_bands(bands, raster.size[1], *_result_size(raster, need))
+            size = _result_size(raster, need)
+            pixels = resize_bands(opaque_bands(raster), raster.size[1], *size)
             pixels = to_srgb(pixels, raster.profile)
         orientation = raster.orientation if orient and raster.orientation in range(1, 9) else 1
         width, height = raster.full_size
@@ -127,7 +128,7 @@ def _explained(name: Format) -> Iterator[None]:
     except (OutcropError, MemoryError, ImportError):
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno not in (None, 22):  # EINVAL is a seek to a nonsensical place.
+        if isinstance(error, OSError) and error.errno not in (None, EINVAL):  # That is a seek to a nonsensical place.
             raise
         lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [type(error).__name__]
         # libvips puts the cause on the second line.

@@ -14,22 +14,27 @@ os.environ.setdefault("RAYON_NUM_THREADS", "1")
 Pixels = NDArray[np.uint8]
 
 _PIXEL_TYPES = {1: PixelType.U8, 3: PixelType.U8x3, 4: PixelType.U8x4}
-_FILTER_RADIUS = 2
+_LEAST_ROWS = 16
+"""Blocks overlap by four rows of the result, so much thinner ones would mostly repeat work."""
+_BLOCK_BYTES = 2 << 20
+"""The library copies its input and output with the GIL held. Blocks keep each copy short, and in the cache."""
 
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     """Scale H x W or H x W x C pixels, with antialiasing. At their own size they are returned uncopied."""
     if pixels.shape[:2] == (height, width):
         return pixels
-    return _resample(pixels, width, height).copy()
+    result = np.empty((height, width, *pixels.shape[2:]), np.uint8)
+    _fill(result, pixels, 0, len(pixels) / height)
+    return result
 
 
 def resize_bands(bands: Iterable[Pixels], rows: int, width: int, height: int) -> Pixels:
-    """Scale an image of `rows` rows that arrives as bands of whole rows, top first, holding about one at a time."""
+    """Scale an image of `rows` rows that arrives as bands of whole rows, top first, holding a few at a time."""
     scale = rows / height
-    margin = ceil(_FILTER_RADIUS * max(scale, 1)) + 1
-    result = held = np.empty(0, np.uint8)
-    first = done = 0  # The source row at which `held` begins, and the rows of the result that are made.
+    result = np.empty(0, np.uint8)
+    held: list[Pixels] = []
+    first = end = done = 0  # The source rows that `held` spans, and the rows of the result that are made.
     for band in bands:
         if len(band) == rows:
             return resize(band, width, height)
@@ -39,26 +44,40 @@ def resize_bands(bands: Iterable[Pixels], rows: int, width: int, height: int) ->
             result[done : done + len(band)] = band
             done += len(band)
             continue
-        held = np.concatenate([held, band]) if held.size else band
-        end = first + len(held)
-        ready = height if end == rows else floor((end - margin) / scale)
-        if ready > done:
-            top = done * scale - first
-            span = min((ready - done) * scale, len(held) - top - 1e-6)
-            result[done:ready] = _resample(held, width, ready - done, CropBox(0, top, held.shape[1], span))
-            keep = max(first, floor(ready * scale) - margin)
-            held, first, done = held[keep - first :], keep, ready
+        held.append(band)
+        end += len(band)
+        ready = height if end == rows else floor((end - _reach(scale)) / scale)
+        if ready == height or ready >= done + _LEAST_ROWS:
+            source = np.concatenate(held)
+            _fill(result[done:ready], source, done * scale - first, scale)
+            keep = max(first, floor(ready * scale) - _reach(scale))
+            held, first, done = [source[keep - first :].copy()], keep, ready
     if done != height:
         raise ValueError("the image ends before its last row")
     return result
 
 
-def _resample(pixels: Pixels, width: int, height: int, box: CropBox | None = None) -> Pixels:
-    """The result is read-only."""
-    kind = _PIXEL_TYPES[pixels.shape[2] if pixels.ndim == 3 else 1]
-    source = ImageData(pixels.shape[1], pixels.shape[0], kind, pixels.tobytes())
-    target = ImageData(width, height, kind)
-    # Catmull-Rom is the cubic with a = -0.5, as in Pillow. A fourth channel is black ink, never alpha.
-    options = ResizeOptions(ResizeAlg.convolution(FilterType.catmull_rom), use_alpha=False, crop_box=box)
-    Resizer().resize(source, target, options)
-    return np.frombuffer(target.get_buffer(), np.uint8).reshape(height, width, *pixels.shape[2:])
+def _reach(scale: float) -> int:
+    """How many source rows beyond a block the filter looks at."""
+    return ceil(2 * max(scale, 1)) + 1
+
+
+def _fill(target: Pixels, source: Pixels, top: float, scale: float) -> None:
+    """Resample into `target`, whose first row begins at the source's row `top`, and each covers `scale` rows."""
+    kind = _PIXEL_TYPES[source.shape[2] if source.ndim == 3 else 1]
+    step = max(_LEAST_ROWS, int(_BLOCK_BYTES / max(source[0].size * scale, target[0].size)))
+    resizer = Resizer()
+    for row in range(0, len(target), step):
+        block = target[row : row + step]
+        start, stop = top + row * scale, top + (row + len(block)) * scale
+        first = max(0, floor(start) - _reach(scale))
+        rows = source[first : ceil(stop) + _reach(scale)]
+        offset = start - first
+        # Rounding must not carry the box past the last row.
+        span = len(block) * scale if stop < len(source) - 1e-6 else len(rows) - offset - (1e-9 if offset else 0)
+        box = CropBox(0, offset, source.shape[1], span)
+        # Catmull-Rom is the cubic with a = -0.5, as in Pillow. A fourth channel is black ink, never alpha.
+        options = ResizeOptions(ResizeAlg.convolution(FilterType.catmull_rom), use_alpha=False, crop_box=box)
+        scaled = ImageData(block.shape[1], len(block), kind)
+        resizer.resize(ImageData(rows.shape[1], len(rows), kind, rows.tobytes()), scaled, options)
+        block[:] = np.frombuffer(scaled.get_buffer(), np.uint8).reshape(block.shape)

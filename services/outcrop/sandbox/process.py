@@ -80,7 +80,7 @@ class Process:
                 raise out_of_memory(self._memory_bytes)
             # Its own clock cannot see a deadlock. Polls are counted, not time, as this process may be suspended too.
             before, used = used, self._processor_seconds()
-            idle_seconds = idle_seconds + _POLL_SECONDS if used == before else 0.0
+            idle_seconds = idle_seconds + _POLL_SECONDS if used == before and not self._is_runnable() else 0.0
             if self._ready and idle_seconds > self._step_seconds:
                 raise UnreadableFile(Cause.OVER_LIMIT, f"reading it stalled for {self._step_seconds:g} seconds")
         try:
@@ -111,6 +111,12 @@ class Process:
         with suppress(psutil.Error):
             return float(sum(self._usage.cpu_times()[:2]))
         return 0.0
+
+    def _is_runnable(self) -> bool:
+        """Whether it is only waiting for its turn on a busy machine. macOS calls a sleeping process running too."""
+        with suppress(psutil.Error):
+            return bool(self._usage.status() == psutil.STATUS_RUNNING) and sys.platform == "linux"
+        return False
 
     def _cause_of_death(self) -> Exception:
         with suppress(subprocess.TimeoutExpired):

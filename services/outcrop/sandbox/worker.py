@@ -16,7 +16,7 @@ from outcrop.errors import Cause, FailedPrecondition, OutcropError, UnreadableFi
 from outcrop.sandbox import wire
 from outcrop.sandbox.wire import Reply
 
-_SECONDS_A_STEP = 5
+_SECONDS_A_STEP = 10
 """What each step adds to a job's total allowance: several times what OCR takes for a page."""
 _MAX_STEPS = 20_000
 

@@ -1,5 +1,6 @@
 """The type of each column, from all of its cells. What could be read in two ways is refused, never guessed."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -14,7 +15,11 @@ Cells = dict[int, str]
 Readings = dict[int, Mapping[str, Value]]
 """What each cell is worth under each convention that fits it."""
 
-_MISSING = {"-", "--", "\u2013", "\u2014", "?", "na", "n/a", "n.a.", "n/d", "nd", "n.d.", "nan", "null", "none", "#n/a"}
+_MISSING = {"-", "--", "\u2013", "\u2014", "?", "na", "n/a", "n.a.", "n/d", "nd", "n.d.", "nan", "null", "none"}
+_CELL_ERROR = re.compile(r"#(N/[AD]|NV|[A-ZÚÉ/0]+[!?])")
+_DATE_HEADING = re.compile(r"(^|_)(date|data|fecha|datum)(_|$)")
+_DAY_SERIALS = range(3_000, 60_000)
+"""How spreadsheets store the dates from 1908 to 2064."""
 _TRUTHS = dict.fromkeys(("true", "yes", "verdadeiro", "sim", "verdadero", "sí", "vrai", "oui", "wahr", "ja"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "falso", "não", "faux", "non", "falsch", "nein"), False)
 
@@ -34,11 +39,17 @@ _KINDS = (
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+    """Whether a cell says that it has no value, in words or as a spreadsheet's error."""
+    return text.lower() in _MISSING or bool(_CELL_ERROR.fullmatch(text))
 
 
-def type_columns(sheet: Sheet, columns: dict[str, Cells], warnings: list[str]) -> dict[str, Mapping[int, Value]]:
-    """Each column's values by line. "N/A" and its like are left out, except among text, where NA may be a name."""
+def type_columns(
+    sheet: Sheet, columns: dict[str, Cells], shown: set[str], warnings: list[str]
+) -> dict[str, Mapping[int, Value]]:
+    """Each column's values by line. "N/A" and its like are left out, except among text, where NA may be a name.
+
+    `shown` holds the conventions that the file's other columns are known to follow.
+    """
     typed: dict[str, Mapping[int, Value]] = dict(columns)
     read: dict[str, tuple[_Kind, Readings]] = {}
     for name, cells in columns.items():
@@ -50,10 +61,12 @@ def type_columns(sheet: Sheet, columns: dict[str, Cells], warnings: list[str]) -
         elif found := _read_column(name, present, warnings):
             read[name] = found
     # One program wrote the whole file, so a column that can be read in one way only speaks for the others.
-    shown = {fits[0] for kind, readings in read.values() if len(fits := _fitting(kind, readings)) == 1}
+    shown = shown | {fits[0] for kind, readings in read.values() if len(fits := _fitting(kind, readings)) == 1}
     for name, (kind, readings) in read.items():
         convention = _convention(sheet, name, columns[name], kind, readings, shown)
         typed[name] = _one_type({line: values[convention] for line, values in readings.items()})
+        if _DATE_HEADING.search(name) and all(type(v) is int and v in _DAY_SERIALS for v in typed[name].values()):
+            warnings.append(f'column "{name}" is read as numbers; if they are dates, format it so and save again')
     return typed
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from outcrop.errors import InvalidArgument
 from outcrop.tables.columns import is_missing
 from outcrop.tables.matching import Table, match_rows
+from outcrop.tables.numerals import PLAIN, read_number
 from outcrop.tables.sheet import Row, Sheet, read_sheet
 
 _LABEL_COLUMN = re.compile(r"labels?_?\d*")
@@ -56,7 +57,9 @@ def read_labels(csv_path: Path, files: Sequence[Path], *, roots: Sequence[Path] 
             continue
         file, page = matched[row.line], _page(sheet, row, page_column)
         group, split = _cell(row, group_column), _cell(row, split_column)
-        split = split and SPLITS.get(split.lower(), split.lower())
+        if split:
+            split = split.translate(PLAIN).lower().rstrip(".")
+            split = SPLITS.get(split, split)
         before = entries.get((file, page), Labelled(()))
         for name, old, new in (("group", before.group, group), ("split", before.split, split)):
             if old and new and old != new:
@@ -94,9 +97,10 @@ def _cell(row: Row, column: str | None) -> str | None:
 def _page(sheet: Sheet, row: Row, column: str | None) -> int | None:
     if (text := _cell(row, column)) is None:
         return None
-    if not (match := re.fullmatch(r"\+?0*([1-9]\d{0,5})(?:[.,]0{1,2})?", text)):
+    values = set(read_number(text.lstrip("0")).values())
+    if len(values) != 1 or (page := values.pop()) < 1 or page % 1:
         raise sheet.error(row.line, f'"{text}" is not a page; write one number, counted from 1')
-    return int(match[1])
+    return int(page)
 
 
 def _usual_spellings(labels: list[str], warnings: list[str]) -> dict[str, str]:

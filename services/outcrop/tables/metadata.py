@@ -28,8 +28,11 @@ def read_metadata(csv_path: Path, files: Sequence[Path], *, roots: Sequence[Path
     if len(rows) < len(sheet.rows) / 2:
         rows = sheet.rows
     columns = {name: {row.line: row.cells[name] for row in rows if name in row.cells} for name in sheet.columns}
+    # Degrees have no thousands, so a point or a comma in them shows which of the two is the decimal sign.
+    degrees = "".join(columns.get(sheet.find(*_LATITUDES) or "", {}).values())
+    shown = {style for style, sign in (("point", "."), ("comma", ",")) if sign in degrees}
     locations = _take_locations(sheet, columns, table.warnings)
-    typed = type_columns(sheet, columns, table.warnings)
+    typed = type_columns(sheet, columns, shown, table.warnings)
     if locations is not None:
         if "location" in typed:
             typed["location_name"] = typed.pop("location")

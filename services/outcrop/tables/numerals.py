@@ -5,7 +5,9 @@ from math import isfinite
 
 _MAX_DIGITS = 15
 """A longer run of digits is an identifier: as a float it would lose its end."""
-_SPACES = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
+PLAIN = str.maketrans({"\u2212": "-", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
+"""Typographic signs, and the full-width forms of East Asian keyboards, as ASCII."""
+PLAIN |= {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -25,7 +27,7 @@ _ANGLE = re.compile(
 
 def read_number(text: str) -> dict[str, int | float]:
     """What `text` is worth with a decimal "point" and with a decimal "comma", where it can be read so."""
-    text = text.translate(_SPACES)
+    text = text.translate(PLAIN)
     readings: dict[str, int | float] = {}
     for style, decimal, thousands in (("point", ".", ","), ("comma", ",", ".")):
         if _PATTERNS[style].fullmatch(text):
@@ -38,7 +40,7 @@ def read_number(text: str) -> dict[str, int | float]:
 
 def read_degrees(text: str, hemispheres: str) -> float | None:
     """A latitude (`hemispheres` is "NS") or a longitude ("EW"): decimal, or in degrees, minutes and seconds."""
-    match = _ANGLE.fullmatch(text.translate(_SPACES))
+    match = _ANGLE.fullmatch(text.translate(PLAIN))
     if not match or (match[1] and match[5]):
         return None
     sign = (match[1] or match[5]).upper()

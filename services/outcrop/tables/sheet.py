@@ -71,6 +71,8 @@ def read_sheet(path: Path) -> Sheet:
                 raise _error(path, line, f'"{cell}" is in column {index + 1}, which has no heading; {fix}')
             values[names[index]] = cell
         rows.append(Row(line, cells[file_index] if file_index < len(cells) else "", values))
+    if not rows:
+        raise InvalidArgument(f"{path} has a header and no rows")
     columns = [name for index, name in enumerate(names) if name and index != file_index]
     return Sheet(path, delimiter, columns, hints, rows)
 
@@ -122,7 +124,7 @@ def _check_quotes(path: Path, line: int, cells: list[str], delimiter: str) -> No
 
 def _clean(cell: str) -> str:
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\u00a0", " ")
     cell = cell.strip()
     # This formula is how exports keep a spreadsheet from dropping the zeros of 007.
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell

@@ -6,6 +6,8 @@ import pi_heif
 from outcrop.images.formats import Source
 from outcrop.images.raster import Need, Raster, split
 
+pi_heif.options.DECODE_THREADS = 1  # Files are read in parallel already.
+
 
 def open_heic(source: Source, need: Need) -> Raster:
     image = pi_heif.open_heif(source, convert_hdr_to_8bit=True)

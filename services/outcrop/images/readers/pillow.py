@@ -1,4 +1,4 @@
-"""The formats that Pillow reads: BMP, AVIF and JPEG 2000.
+"""The formats that Pillow reads: BMP, WebP, AVIF and JPEG 2000.
 
 Its plug-ins are called directly, because `Image.open` has a process-wide limit on pixels that is far below ours.
 """
@@ -27,10 +27,17 @@ def open_bmp(source: Source, need: Need) -> Raster:
     return _open(source, BmpImageFile)
 
 
-def open_avif(source: Source, need: Need) -> Raster:
-    from PIL.AvifImagePlugin import AvifImageFile
+def open_webp(source: Source, need: Need) -> Raster:
+    from PIL.WebPImagePlugin import WebPImageFile
 
-    return _open(source, AvifImageFile)
+    return _open(source, WebPImageFile)
+
+
+def open_avif(source: Source, need: Need) -> Raster:
+    from PIL import AvifImagePlugin
+
+    AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # Files are read in parallel already.
+    return _open(source, AvifImagePlugin.AvifImageFile)
 
 
 def open_jpeg2000(source: Source, need: Need) -> Raster:
@@ -82,8 +89,9 @@ def _open(source: Source, opener: Opener) -> Raster:
             image = opener(file)
             image.load()
         width, height = image.size
-        for top in range(0, height, band_rows(width)):
-            band = image.crop((0, top, width, min(height, top + band_rows(width))))
+        rows = band_rows(width)
+        for top in range(0, height, rows):
+            band = image if rows >= height else image.crop((0, top, width, min(height, top + rows)))
             yield from split(np.asarray(band if band.mode == mode else band.convert(mode)))
 
     return Raster(

@@ -18,9 +18,11 @@ from outcrop.images.raster import COLOUR_CHANNELS, Model, Need, Raster, Samples,
 # It logs every oddity of a file that it reads all the same. What matters is raised.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
-_MAX_ROW_BYTES = 64 << 20
-"""A larger strip, or row of tiles, is streamed by libvips, not decoded whole."""
+_MAX_STRIP_BYTES = 64 << 20
+"""A larger strip is streamed by libvips, not decoded whole."""
 _PLAIN = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE, PHOTOMETRIC.SEPARATED)
+_STREAMED = {COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "JPEG")}
+_STREAMED |= {COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4}
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
@@ -115,8 +117,9 @@ def _needs_libtiff(page: TiffPage) -> bool:
         return False
     if page.photometric not in _PLAIN:
         return not (page.photometric == PHOTOMETRIC.YCBCR and page.compression == COMPRESSION.JPEG)
-    row_bytes = _segment_size(page)[1] * page.imagewidth * page.samplesperpixel * page.dtype.itemsize
-    return row_bytes > _MAX_ROW_BYTES and page.bitspersample in (1, 2, 4, 8, 16, 32, 64)
+    strip_bytes = _segment_size(page)[1] * page.imagewidth * page.samplesperpixel * page.dtype.itemsize
+    streams = not page.is_tiled and page.compression in _STREAMED and page.bitspersample in (1, 2, 4, 8, 16, 32)
+    return streams and strip_bytes > _MAX_STRIP_BYTES
 
 
 def _segment_size(page: TiffPage) -> tuple[int, int]:

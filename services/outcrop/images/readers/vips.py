@@ -1,4 +1,4 @@
-"""libvips streams rows, so it reads PNG, WebP and GIF, and the JPEG and TIFF files too large or odd for the rest."""
+"""libvips streams rows, so it reads PNG and GIF, and the JPEG and TIFF files too large or odd for the rest."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -31,10 +31,6 @@ def open_png(source: Source, need: Need) -> Raster:
 
 def open_gif(source: Source, need: Need) -> Raster:
     return open_with("gifload", source)
-
-
-def open_webp(source: Source, need: Need) -> Raster:
-    return open_with("webpload", source)
 
 
 def open_with(loader: str, source: Source, **options: Any) -> Raster:
