@@ -81,7 +81,8 @@ def test_a_caption_without_a_number_and_alt_text(path):
 
 def test_fallback_copies_and_deleted_pictures_are_not_figures(path):
     old = '<w:pict><v:shape style="width:300pt;height:200pt"><v:imagedata r:id="b"/></v:shape></w:pict>'
-    both = f"<mc:AlternateContent><mc:Choice>{inline('a')}</mc:Choice><mc:Fallback>{old}</mc:Fallback></mc:AlternateContent>"
+    forms = f"<mc:Choice>{inline('a')}</mc:Choice><mc:Fallback>{old}</mc:Fallback>"
+    both = f"<mc:AlternateContent>{forms}</mc:AlternateContent>"
     [figure], _ = read(docx(path, [paragraph(both), f"<w:p><w:del><w:r>{inline('c')}</w:r></w:del></w:p>"], MEDIA))
     assert np.array_equal(figure.pixels, scene()) and figure.encoded == MEDIA["a"]
 

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -67,6 +67,32 @@ def test_a_tiff_that_is_cut_short_gives_its_whole_pages_and_reports_the_rest(rea
     first, second, *rest = read(data[: len(data) * 5 // 8])
     assert (first.page, second.page) == (1, 2)
     assert rest and all(isinstance(item, Skipped) and "cut short" in item.message for item in rest)
+
+
+def scanned(*photos):
+    """A TIFF of A4 pages of text, with a photograph on those for which `photos` is true."""
+    sheets = []
+    for has_photo in photos:
+        sheet = Image.new("RGB", (1240, 1754), "white")
+        draw = ImageDraw.Draw(sheet)
+        for top in range(1000 if has_photo else 150, 1600, 32):
+            draw.text(
+                (130, top), "The shale thickens towards the basin and is cut by faults. " * 2, "black", font_size=18
+            )
+        if has_photo:
+            sheet.paste(Image.fromarray(scene(800, 600) // 2), (220, 200))
+        sheets.append(sheet)
+    return saved(sheets[0], "TIFF", save_all=True, append_images=sheets[1:])
+
+
+def test_a_scanned_report_gives_the_figures_on_its_pages(read):
+    [figure] = read(scanned(False, True, False), short_side=300)
+    assert figure.page == 2 and not figure.is_source and figure.pixels.shape[1] >= 800
+    assert figure.box == pytest.approx((220 / 1240, 200 / 1754, 1020 / 1240, 800 / 1754), abs=0.02)
+
+
+def test_scanned_sheets_without_any_figure_are_kept_whole(read):
+    assert [(figure.page, figure.is_source) for figure in read(scanned(False, False))] == [(1, True), (2, True)]
 
 
 def test_a_pdf_is_told_by_content(read):

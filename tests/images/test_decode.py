@@ -12,6 +12,7 @@ from PIL import Image, ImageCms
 
 from outcrop.errors import Cause, InvalidArgument, UnreadableFile
 from outcrop.images.decode import decode, open_frames
+from outcrop.images.readers import jpeg
 from tests.images.pictures import bicubic, difference, saved, scene
 
 FORMATS = ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "JPEG2000", "BMP", "GIF"]
@@ -124,6 +125,17 @@ def test_the_size_keeps_both_promises(kind, width, height, short_side, max_pixel
     assert 1 <= rows * columns <= max_pixels and rows <= height and columns <= width
     if width * height <= max_pixels:
         assert min(rows, columns) >= min(short_side or width, width, height)
+
+
+def test_a_large_jpeg_is_streamed_to_the_same_picture(monkeypatch):
+    exif = Image.Exif()
+    exif[274] = 6
+    data = saved(Image.fromarray(scene(640, 480)).convert("CMYK"), "JPEG", exif=exif)
+    held = decode(data, short_side=100)
+    monkeypatch.setattr(jpeg, "_MAX_HELD_BYTES", 0)
+    streamed = decode(data, short_side=100)
+    assert streamed.full_size == held.full_size == (480, 640)
+    assert difference(streamed.pixels, held.pixels) < 1
 
 
 def test_a_well_log_strip_keeps_its_whole_length():

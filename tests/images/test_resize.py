@@ -33,7 +33,7 @@ def test_bands_give_the_same_as_the_whole(rows, height, band):
     pixels = noise(rows, 20, 3)
     bands = (pixels[top : top + band] for top in range(0, rows, band))
     result = resize_bands(bands, rows, 9, height)
-    assert np.abs(result.astype(int) - resize(pixels, 9, height)).max() <= 1
+    assert np.abs(result.astype(int) - bicubic(pixels, 9, height)).max() <= 2
 
 
 def test_stripes_do_not_alias():

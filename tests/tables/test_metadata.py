@@ -192,9 +192,9 @@ def test_what_a_program_writes_comes_back(tmp_path_factory, delimiter, count, da
     assert read_metadata(path, [A]).rows[A] == fields
 
 
-def test_only_the_standard_library_is_imported():
+def test_it_needs_nothing_beyond_the_light_client():
     code = (
-        "import sys; before = set(sys.modules); import outcrop.tables;"
+        "import sys, outcrop.values; before = set(sys.modules); import outcrop.tables;"
         "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'outcrop'}"

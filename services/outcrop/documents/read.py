@@ -3,20 +3,13 @@
 import mmap
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from outcrop.documents import limits
 from outcrop.documents.figure import FoundFigure, Skipped
-from outcrop.documents.inner_text import add_inner_text
 from outcrop.errors import Cause, UnreadableFile
 from outcrop.images.formats import identify, read_head
 from outcrop.sandbox import heartbeat
-
-if TYPE_CHECKING:
-    from outcrop.images.decode import Frame
-    from outcrop.images.resize import Pixels
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _COMPOUND_STREAMS = {
@@ -49,7 +42,9 @@ def read_figures(path: Path, *, short_side: int | None = None, ocr: bool = True)
     if not head:
         raise UnreadableFile(Cause.EMPTY, "the file is empty")
     if identify(head):
-        yield from _read_image(path, short_side, ocr)
+        from outcrop.documents.image_file import read_image_file
+
+        yield from read_image_file(path, short_side=short_side, ocr=ocr)
     elif head.startswith((b"PK\3\4", b"PK\5\6")):
         from outcrop.documents.office.reader import read_office
 
@@ -63,32 +58,6 @@ def read_figures(path: Path, *, short_side: int | None = None, ocr: bool = True)
     else:
         kinds = (message for signature, message in _OTHER_KINDS.items() if re.match(signature, head, re.DOTALL))
         raise UnreadableFile(Cause.UNSUPPORTED, next(kinds, "it is not a PDF, DOCX, PPTX or supported image file"))
-
-
-def _read_image(path: Path, short_side: int | None, ocr: bool) -> Iterator[FoundFigure | Skipped]:
-    from outcrop.images.decode import open_frames
-
-    with open_frames(path) as frames:
-        failures: list[tuple[int, UnreadableFile]] = []
-        for page, frame in enumerate(frames, 1):
-            heartbeat()
-            try:
-                decoded = frame.decode(short_side=short_side)
-            except UnreadableFile as error:
-                failures.append((page, error))
-                continue
-            figure = FoundFigure(decoded.pixels, page if len(frames) > 1 else None, is_source=True)
-            figure.full_size = decoded.full_size
-            if ocr:
-                add_inner_text(figure, partial(_pixels, frame))
-            yield figure
-        if len(failures) == len(frames):
-            raise failures[0][1]
-        yield from (Skipped(f"page {page} cannot be read: {error}") for page, error in failures)
-
-
-def _pixels(frame: "Frame", short_side: int) -> "Pixels":
-    return frame.decode(short_side=short_side).pixels
 
 
 def _explain_compound_file(path: Path) -> UnreadableFile:

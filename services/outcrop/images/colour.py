@@ -16,13 +16,13 @@ def to_srgb(pixels: Pixels, profile: bytes | None) -> Pixels:
     """H x W x 1, 3 or 4 pixels as H x W x 3. Grey profiles differ too little to matter, and are not applied."""
     channels = pixels.shape[2]
     if channels == 1:
-        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), np.uint8)
     if profile and (transform := _transform(profile, _MODES[channels])):
         return _apply(transform, pixels)
     if channels == 4:
         light = ~pixels
         black = cv2.cvtColor(cv2.extractChannel(light, 3), cv2.COLOR_GRAY2RGB)
-        return cv2.multiply(cv2.cvtColor(light, cv2.COLOR_RGBA2RGB), black, scale=1 / 255)
+        return np.asarray(cv2.multiply(cv2.cvtColor(light, cv2.COLOR_RGBA2RGB), black, scale=1 / 255), np.uint8)
     return pixels
 
 

@@ -14,7 +14,7 @@ from outcrop.documents.limits import MAX_DECODED_PIXELS
 from outcrop.errors import Cause, InvalidArgument, OutcropError, UnreadableFile
 from outcrop.images.colour import to_srgb
 from outcrop.images.formats import Format, Source, identify, open_source, read_head
-from outcrop.images.raster import Need, Raster
+from outcrop.images.raster import Need, Raster, Samples
 from outcrop.images.resize import Pixels, resize_bands
 from outcrop.images.tone import opaque_bands
 
@@ -59,7 +59,7 @@ class Frame:
         with _explained(self.format):
             raster = self.open(need)
             size = _result_size(raster, need)
-            pixels = resize_bands(opaque_bands(raster), raster.size[1], *size)
+            pixels: Samples = resize_bands(opaque_bands(raster), raster.size[1], *size)
             pixels = to_srgb(pixels, raster.profile)
         orientation = raster.orientation if orient and raster.orientation in range(1, 9) else 1
         width, height = raster.full_size
@@ -67,7 +67,7 @@ class Frame:
             pixels, width, height = cv2.transpose(pixels), height, width
         if orientation in _FLIPS:
             pixels = cv2.flip(pixels, _FLIPS[orientation])
-        return Decoded(np.require(pixels, requirements="CW"), (width, height), raster.orientation in range(2, 9))
+        return Decoded(np.require(pixels, requirements=["C", "W"]), (width, height), raster.orientation in range(2, 9))
 
 
 def decode(

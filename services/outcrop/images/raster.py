@@ -14,8 +14,6 @@ Samples = NDArray[Any]
 
 BAND_PIXELS = 1_000_000
 """An image is converted and reduced in bands of about this size, so that memory follows the result."""
-_LEAST_SCALE = 1 / 64
-"""The filter of a stronger reduction would span, and so hold in memory, much of the image."""
 
 Model = Literal["grey", "rgb", "cmyk"]
 COLOUR_CHANNELS: dict[Model, int] = {"grey": 1, "rgb": 3, "cmyk": 4}
@@ -33,7 +31,7 @@ class Need:
         if width < 1 or height < 1:
             raise ValueError("it has no pixels")
         limits.check(width * height, limits.MAX_PIXELS, "pixels")
-        scale = min(1.0, max(_LEAST_SCALE, self.short_side / min(width, height))) if self.short_side else 1.0
+        scale = min(1.0, self.short_side / min(width, height)) if self.short_side else 1.0
         size = ceil(width * scale - 1e-6), ceil(height * scale - 1e-6)
         if size[0] * size[1] <= self.max_pixels:
             return size

@@ -40,11 +40,12 @@ def resize_bands(bands: Iterable[Pixels], rows: int, width: int, height: int) ->
             return resize(band, width, height)
         if not result.size:
             result = np.empty((height, width, *band.shape[2:]), np.uint8)
-        if (band.shape[1], rows) == (width, height):
-            result[done : done + len(band)] = band
+        narrowed = resize(band, width, len(band))  # At once, so that the rows which must be held are short.
+        if rows == height:
+            result[done : done + len(band)] = narrowed
             done += len(band)
             continue
-        held.append(band)
+        held.append(narrowed)
         end += len(band)
         ready = height if end == rows else floor((end - _reach(scale)) / scale)
         if ready == height or ready >= done + _LEAST_ROWS:

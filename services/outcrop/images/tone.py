@@ -45,6 +45,7 @@ def opaque_bands(raster: Raster) -> Iterator[Pixels]:
 
 
 def _opaque(band: Samples, channels: int, raster: Raster, levels: _Levels | None) -> Pixels:
+    colour: Samples
     if levels is None and raster.alpha == "straight" and raster.model == "rgb" and band.shape[2] == 4:
         colour = cv2.cvtColor(band, cv2.COLOR_RGBA2RGB)  # Ten times as fast as copying the slice.
     else:
@@ -104,7 +105,9 @@ def _find_levels(bands: Iterable[Samples], raster: Raster) -> _Levels:
 def _to_bytes(samples: Samples, black: float, white: float) -> Pixels:
     # Single precision would lose the small differences between large 32- and 64-bit values.
     with np.errstate(over="ignore", invalid="ignore"):
-        scaled = samples.astype(np.float32 if samples.itemsize <= 2 or samples.dtype == np.float32 else np.float64)
+        scaled: Samples = samples.astype(
+            np.float32 if samples.itemsize <= 2 or samples.dtype == np.float32 else np.float64
+        )
         scaled -= black
         scaled *= 255 / (white - black)
         scaled += 0.5
@@ -122,8 +125,8 @@ def _alpha(alpha: Samples, bits: int | None) -> Pixels:
 def _flatten(colour: Pixels, alpha: Pixels, paper: int, premultiplied: bool) -> Pixels:
     if alpha.min() == 255:
         return colour
-    cover = cv2.merge([alpha] * colour.shape[2])
-    shown = np.ascontiguousarray(colour).reshape(cover.shape)
+    cover: Samples = cv2.merge([alpha] * colour.shape[2])
+    shown: Samples = np.ascontiguousarray(colour).reshape(cover.shape)
     if not premultiplied:
         shown = cv2.multiply(shown, cover, scale=1 / 255)
     if paper:

@@ -117,7 +117,7 @@ class _Finder:
     @cached_property
     def _by_loose_tail(self) -> dict[str, list[Path]]:
         """In any letter case, and with or without the extension, which Windows hides."""
-        index = defaultdict(list)
+        index: dict[str, list[Path]] = defaultdict(list)
         for tail, files in self._by_tail.items():
             for form in {tail.lower(), posixpath.splitext(tail.lower())[0]}:
                 index[form] += files

@@ -1,6 +1,7 @@
 """JPEG, straight from libjpeg-turbo into an array, at a half, a quarter or an eighth where that serves."""
 
 from dataclasses import replace
+from os import SEEK_END
 
 import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
@@ -12,6 +13,7 @@ from outcrop.images.raster import Model, Need, Raster
 from outcrop.images.readers.pillow import orientation_of
 
 _MODELS: dict[str, tuple[Model, str]] = {"L": ("grey", "GRAY"), "RGB": ("rgb", "RGB"), "CMYK": ("cmyk", "CMYK")}
+_MAX_HELD_BYTES = 32 << 20
 _END = b"\xff\xd9"
 
 
@@ -29,7 +31,7 @@ def open_jpeg(source: Source, need: Need) -> Raster:
         # The eighths in between have no SIMD code, and take longer than the whole image.
         shrink = 1 << need.halvings(width, height, most=3)
         columns, rows = -(-width // shrink), -(-height // shrink)
-        if columns * rows > MAX_DECODED_PIXELS:
+        if columns * rows > MAX_DECODED_PIXELS or file.seek(0, SEEK_END) > _MAX_HELD_BYTES:
             return _streamed(source, header.size, shrink)
         orientation = orientation_of(header)
         file.seek(0)
