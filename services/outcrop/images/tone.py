@@ -47,7 +47,7 @@ def opaque_bands(raster: Raster) -> Iterator[Pixels]:
 def _opaque(band: Samples, channels: int, raster: Raster, levels: _Levels | None) -> Pixels:
     colour: Samples
     if levels is None and raster.alpha == "straight" and raster.model == "rgb" and band.shape[2] == 4:
-        colour = cv2.cvtColor(band, cv2.COLOR_RGBA2RGB)  # Ten times as fast as copying the slice.
+        colour = np.asarray(cv2.cvtColor(band, cv2.COLOR_RGBA2RGB), np.uint8)  # Far faster than copying the slice.
     else:
         colour = band[..., :channels]
     missing = _missing(colour, levels.nodata if levels else raster.nodata)
