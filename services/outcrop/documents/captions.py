@@ -30,6 +30,7 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 _FIGURE = _pattern(_FIGURE_WORDS)
 _TABLE = _pattern(_TABLE_WORDS)
+_OPENING = re.compile(rf"\W*(?:{_FIGURE_WORDS}|{_TABLE_WORDS}|suppl|appen|exten|photo|foto|illus|ilus)", re.I)
 _SEPARATOR = re.compile(rf"\s*(?:$|[:.|{_DASH}])")
 _PANEL = re.compile(r"\s*\(\w[^()]{0,12}\)")
 
@@ -45,6 +46,11 @@ def parse_label(text: str) -> str:
 def is_table_caption(text: str) -> bool:
     """Tell whether `text` opens as the caption of a table does."""
     return bool(_leading(_TABLE, text))
+
+
+def may_open_caption(start: str) -> bool:
+    """Tell from the first few letters of a line whether it may be the caption of a figure or a table."""
+    return bool(_OPENING.match(start))
 
 
 def _leading(pattern: re.Pattern[str], text: str) -> str:

@@ -29,7 +29,9 @@ def read_text(pixels: Pixels) -> list[TextLine]:
     for quad in detect(pixels, min(1, math.sqrt(800_000 / (height * width)))):
         text, confidence = recognise(cut_out(pixels, quad))
         if confidence > 0.7:
-            x0, y0, x1, y1 = (np.r_[quad.min(axis=0), quad.max(axis=0)] / (width, height, width, height)).clip(0, 1).tolist()
+            x0, y0, x1, y1 = (
+                (np.r_[quad.min(axis=0), quad.max(axis=0)] / (width, height, width, height)).clip(0, 1).tolist()
+            )
             lines.append(TextLine(text, (x0, y0, x1, y1)))
     return sorted(lines, key=lambda line: line.box[1])
 

@@ -1,0 +1,1 @@
+"""Find the figures on a page from its lines of text and its ink, whether it was typeset or scanned."""

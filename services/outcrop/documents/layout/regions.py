@@ -1,0 +1,279 @@
+"""Gather a page's pieces into figures, and give each its caption."""
+
+import math
+from collections.abc import Container
+from dataclasses import dataclass, field
+from typing import Literal
+
+from outcrop.documents.layout.pieces import Piece
+from outcrop.documents.layout.rect import Rect
+from outcrop.documents.layout.sheet import Sheet
+from outcrop.documents.layout.text import Block, whole_caption
+
+Side = Literal["below", "above", "beside", "inside"]
+"""Where a caption lies from its figure."""
+
+_REACH = 160
+"""The farthest that a caption lies from its figure's ink; legends and notes come between."""
+_PANEL_GAP = 70
+"""The widest gap between panels under one caption."""
+_NEAR = 20
+"""The widest gap between parts that no caption ties together."""
+_SMALLEST = 0.015
+"""The share of a page under which a drawing without a caption is an ornament."""
+_LOGO = 0.08
+"""The share of a page over which a drawing is no logo."""
+
+
+@dataclass(eq=False)
+class Region:
+    """Where a figure lies on its sheet."""
+
+    box: Rect
+    pieces: list[Piece]
+    caption: Block | None = None
+    side: Side | None = None
+    labels: int = 0
+    """The number of lines of text in and around it."""
+
+
+@dataclass
+class Layout:
+    """A page's figures, in reading order, and the captions that found none."""
+
+    regions: list[Region] = field(default_factory=list)
+    spare_captions: list[Block] = field(default_factory=list)
+
+
+def arrange(sheet: Sheet, pieces: list[Piece], repeated: Container[object] = (), usual: Side = "below") -> Layout:
+    """Find the figures among `pieces`.
+
+    `repeated` holds the fingerprints of pieces on other pages, and `usual` is where the document puts captions.
+    """
+    solid = [piece for piece in pieces if piece.is_solid]
+    enclosed = {block for block in sheet.blocks if any(block.box.share_in(piece.box) > 0.8 for piece in solid)}
+    # A bare "Figure 5" on a map may mark the area that another figure shows, so it is the last resort.
+    captions = [block for block in sheet.blocks if block.label and (block.has_title or block not in enclosed)]
+    titles = [block for block in sheet.blocks if block.of_table and block not in enclosed]
+    walls = [block for block in sheet.blocks if block not in enclosed and (block.is_prose or block.label)] + titles
+
+    small = [piece for piece in pieces if piece.box.area < _LOGO * sheet.box.area]
+    logos = {piece for piece in small if piece.fingerprint in repeated}
+    heads = {piece for piece in small if sheet.in_margin(piece.box) and (piece in logos or _is_head_rule(piece, sheet))}
+    tables = {piece for piece in solid for title in titles if _is_under(title.box, piece.box)}
+    seeds = [piece for piece in solid if piece not in heads]
+    regions = _anchor(captions, seeds, walls, tables | logos, usual)
+    seeded = {region.pieces[0] for region in regions}
+    loose = [piece for piece in pieces if piece not in heads and piece not in tables and piece not in seeded]
+    _gather(regions, loose, walls, sheet, logos)
+
+    for piece in sorted(loose, key=lambda piece: -piece.box.area):
+        if piece.is_solid and piece in loose and piece not in logos and not piece.is_ruling:
+            loose.remove(piece)
+            fences = walls + [_fence(region) for region in regions]
+            regions.append(Region(piece.box, [piece]))
+            _gather(regions[-1:], loose, fences, sheet, logos)
+
+    for region in regions:
+        if region.caption is None:
+            marks = [block for block in enclosed if block.label and block.box.share_in(region.box) > 0.8]
+            if marks:
+                region.caption, region.side = max(marks, key=lambda block: block.box.y1 + block.box.x1), "inside"
+        if region.caption and region.side == "inside":
+            _cut_off_caption(region, region.caption.box, sheet)
+        _add_labels(region, sheet, walls, [other.box for other in regions if other is not region])
+    regions = [region for region in regions if region.caption or _stands_alone(region, sheet)]
+    used = {region.caption for region in regions}
+    regions.sort(key=lambda region: (round(region.box.y0 / _NEAR), region.box.x0))
+    return Layout(regions, [caption for caption in captions if caption not in used])
+
+
+def caption_of(region: Region, sheet: Sheet) -> tuple[str, str]:
+    """Return a region's label and caption."""
+    if region.caption is None:
+        return "", ""
+    if region.side == "inside":
+        return region.caption.label, whole_caption(region.caption, sheet.blocks)
+    return region.caption.label, region.caption.text
+
+
+def _fence(region: Region) -> Block:
+    fence = Block([])
+    fence.box = region.box
+    return fence
+
+
+def _is_head_rule(piece: Piece, sheet: Sheet) -> bool:
+    page = sheet.on_page(piece.box)
+    return page.y1 < 0.07 or page.y0 > 0.93 or (not piece.is_solid and max(page.width, page.height) > 0.6)
+
+
+def _is_under(title: Rect, piece: Rect) -> bool:
+    return -5 < piece.y0 - title.y1 < 30 and piece.x_gap(title) < 0
+
+
+def _anchor(
+    captions: list[Block], seeds: list[Piece], walls: list[Block], doubtful: set[Piece], usual: Side
+) -> list[Region]:
+    """Give each caption one piece. A page puts all its captions on one side, so try both and keep the better."""
+    links = []
+    for caption in captions:
+        for piece in seeds:
+            if link := _link(caption, piece.box, walls):
+                side, distance = link
+                smallness = max(0.0, 60 - math.sqrt(piece.box.area))
+                links.append(
+                    (distance + smallness + 30 * piece.is_ruling + 90 * (piece in doubtful), side, caption, piece)
+                )
+
+    def attempt(favoured: Side) -> tuple[float, list[Region]]:
+        penalty = {"below": 70, "above": 70, "beside": 60, "inside": 0, favoured: 0 if favoured == usual else 25}
+        total, regions = 400.0 * len(captions), []
+        taken: set[Block | Piece] = set()
+        for cost, side, caption, piece in sorted(links, key=lambda link: link[0] + penalty[link[1]]):
+            if caption not in taken and piece not in taken:
+                taken |= {caption, piece}
+                total += cost + penalty[side] - 400
+                regions.append(Region(piece.box, [piece], caption, side))
+        return total, regions
+
+    return min(attempt("below"), attempt("above"), key=lambda result: result[0])[1]
+
+
+def _link(caption: Block, piece: Rect, walls: list[Block]) -> tuple[Side, float] | None:
+    """Return where and how far a caption lies from a piece, unless it is too far or text lies between."""
+    box = caption.box
+    if box.share_in(piece) > 0.8:
+        return "inside", 0
+    across, down = box.x_gap(piece), box.y_gap(piece)
+    side: Side
+    if down > -0.5 * min(box.height, piece.height):
+        side = "below" if box.y1 > piece.y1 else "above"
+        upper, lower = (piece, box) if side == "below" else (box, piece)
+        shared = box & piece if across < 0 else piece
+        between = Rect(shared.x0, upper.y1, shared.x1, lower.y0)
+        # A short caption at the margin may lie clear of a centred figure.
+        distance = max(0.0, down) + (10 + across / 2 if across > 0 else 0)
+    else:
+        side = "beside"
+        left, right = (piece, box) if box.x1 > piece.x1 else (box, piece)
+        between = Rect(left.x1, box.y0, right.x0, box.y1)
+        distance = max(0.0, across)
+    # A line or two, such as a note on the source, may come between.
+    blocked = any(
+        wall is not caption
+        and (wall.label or wall.of_table or len(wall.lines) > 2)
+        and (wall.box & between).area
+        and (wall.box & between).height > 4
+        for wall in walls
+    )
+    return None if blocked or distance > _REACH else (side, distance)
+
+
+def _crosses(grown: Rect, before: list[Rect], walls: list[Rect]) -> bool:
+    """Tell whether `grown` covers a part of a wall that the boxes it was made from do not."""
+    for wall in walls:
+        cut = wall & grown
+        if cut.width > 4 and cut.height > 4 and cut.area > 1.5 * sum((wall & box).area for box in before):
+            return True
+    return False
+
+
+def _gather(regions: list[Region], loose: list[Piece], walls: list[Block], sheet: Sheet, logos: set[Piece]) -> None:
+    """Move pieces from `loose` to the regions, the nearest first, without crossing text or another region."""
+    fixed = [wall.box for wall in walls]
+    for limit in (5, 10, _NEAR, 30, 45, _PANEL_GAP):
+        moving = True
+        while moving and regions:
+            moving, left = False, []
+            for piece in loose:
+                for region in sorted(regions, key=lambda region: _pull(region, piece.box)):
+                    gap = region.box.gap(piece.box)
+                    if gap > limit or _pull(region, piece.box) > limit + _NEAR:
+                        continue
+                    is_panel = (
+                        region.caption and piece.is_solid and piece not in logos and not sheet.in_margin(piece.box)
+                    )
+                    if (
+                        gap > _NEAR
+                        and not (is_panel and (gap <= 30 or not piece.is_ruling))
+                        and not _is_key(region, piece)
+                    ):
+                        continue
+                    grown = region.box | piece.box
+                    others = [other.box for other in regions if other is not region]
+                    if grown == region.box or not _crosses(grown, [region.box, piece.box], fixed + others):
+                        region.box, moving = grown, True
+                        region.pieces.append(piece)
+                        break
+                else:
+                    left.append(piece)
+            loose[:] = left
+
+
+def _is_key(region: Region, piece: Piece) -> bool:
+    """Tell whether a piece lies between a figure and its caption, as legends do."""
+    return region.caption is not None and piece.box.share_in(region.box | region.caption.box) > 0.9
+
+
+def _pull(region: Region, piece: Rect) -> float:
+    """The distance to a piece, more if the piece is not in line with the region's caption."""
+    astray = region.caption and region.side in ("below", "above") and region.caption.box.x_gap(piece) > 0
+    return region.box.gap(piece) + (_NEAR if astray else 0)
+
+
+def _cut_off_caption(region: Region, caption: Rect, sheet: Sheet) -> None:
+    """Leave out a caption that shares a frame with its figure and has a band of the frame to itself."""
+    box = region.box
+    if caption.y0 + caption.y1 > box.y0 + box.y1:
+        band, rest = box._replace(y0=caption.y0 - 1), box._replace(y1=caption.y0 - 1)
+    else:
+        band, rest = box._replace(y1=caption.y1 + 1), box._replace(y0=caption.y1 + 1)
+    inner = band.grown(-6)
+    if band.height < caption.height + _NEAR and rest.height > _NEAR and not sheet.ink[inner.cells].any():
+        region.box, region.side = rest, "below" if rest.y0 == box.y0 else "above"
+
+
+def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[Rect]) -> None:
+    """Take in the tick labels, axis titles and legends around a region's ink."""
+    fixed = [wall.box for wall in walls] + others
+    is_raster = all(piece.picture_share > 0.9 for piece in region.pieces)
+    lines = [
+        line
+        for block in sheet.blocks
+        if block is not region.caption and block not in walls
+        for line in block.lines
+        if line.box.gap(region.box) < _REACH
+    ]
+    count = len(lines)
+    for _ in range(1 if is_raster else 6):
+        box, left = region.box, []
+        for line in lines:
+            if line.box.share_in(box) > 0.99:
+                continue
+            page = sheet.on_page(line.box)
+            is_head = page.y1 < 0.075 or page.y0 > 0.925
+            # Headings and equations are set as large as the text, and lettering mostly smaller.
+            is_large = line.size > 10.5 and not line.turns and line.box.y_gap(box) > 0
+            reach = 2 if is_head else 6 if is_large else 16
+            between = region.caption and line.box.share_in(box | region.caption.box) > 0.9 and not is_raster
+            grown = region.box | line.box
+            if (line.box.gap(box) <= reach or between) and not _crosses(grown, [region.box], fixed):
+                region.box = grown
+            else:
+                left.append(line)
+        lines = left
+        if region.box == box:
+            break
+    region.labels = count - len(lines)
+
+
+def _stands_alone(region: Region, sheet: Sheet) -> bool:
+    """Tell whether a region without a caption is a figure, and not a logo, a signature or a banner."""
+    box = region.box
+    share = box.area / sheet.box.area
+    if share < _SMALLEST or min(box.width, box.height) < 45:
+        return False
+    if max(piece.box.area for piece in region.pieces) < 0.1 * box.area and len(region.pieces) < 20:
+        return False
+    return not sheet.in_margin(box)

@@ -1,0 +1,136 @@
+"""One PDF page, from its objects to its figures."""
+
+import zlib
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from outcrop.documents.captions import parse_label
+from outcrop.documents.figure import FoundFigure
+from outcrop.documents.layout.pieces import Piece, find_pieces, has_graphics
+from outcrop.documents.layout.rect import Rect, scaling, turning
+from outcrop.documents.layout.regions import Region
+from outcrop.documents.layout.sheet import Mask, Sheet, edges, moved, size_in_units
+from outcrop.documents.layout.text import Line, find_blocks
+from outcrop.documents.pdf.canvas import Canvas, Picture
+from outcrop.documents.pdf.textlayer import read_lines
+from outcrop.documents.scans.figures import finish_figure, scanned_pieces
+from outcrop.documents.scans.sheet import DENSITY, scanned_sheet
+
+
+class Page:
+    """A page of a PDF. Each step is taken when first needed, so a page of plain text costs little."""
+
+    def __init__(self, page: pdfium.PdfPage, number: int, ocr: bool) -> None:
+        self.canvas = Canvas(page)
+        self.number = number
+        self.ocr = ocr
+        self.size = size_in_units(self.canvas.width, self.canvas.height)
+        self._to_units = scaling(*self.size)
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        if not self.canvas.pictures and not self._is_outlined and not has_graphics(self._ink):
+            return []
+        return scanned_pieces(self.sheet) if self._is_scan else find_pieces(self.sheet)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        if self._is_scan:
+            with self.canvas.hiding(self.canvas.texts):
+                grey = self.canvas.render_grey(self.size[0] * DENSITY, self.size[1] * DENSITY)
+            return scanned_sheet(grey, self._lines, self._turns, ocr=self.ocr)
+        turn = turning(self._turns, *self.size)
+        ink = self._ink.copy()
+        for picture in self.canvas.pictures:
+            self._sign(ink, picture)
+        return Sheet(
+            moved(self._lines, turn, self._turns) if self._turns else self._lines,
+            np.ascontiguousarray(np.rot90(ink, self._turns)),
+            np.ascontiguousarray(np.rot90(self._pictures, self._turns)),
+            np.linalg.inv(turn @ self._to_units),
+            self._turns,
+        )
+
+    def figure(self, region: Region) -> FoundFigure | None:
+        """Render a region, unless it turns out to be blank, or a picture of text."""
+        box = self.sheet.on_page(region.box.grown(0 if self._is_one_picture(region) else 1))
+        if self._is_one_picture(region):
+            box = max((picture.box for picture in self.canvas.pictures), key=lambda picture: (picture & box).area)
+        if box.area <= 0:
+            return None
+        has_layer = any(line.box.share_in(box.mapped(self._to_units)) for line in self._lines)
+        is_drawn = self._drawn[box.mapped(self._to_units).grown(-3).cells].any()
+        pixels = self.canvas.render(box, with_lettering=bool(is_drawn or (has_layer and not self._is_scan)))
+        return finish_figure(pixels, box, region, self.sheet, self.number, ocr=self.ocr, is_scan=self._is_scan)
+
+    def _is_one_picture(self, region: Region) -> bool:
+        box = self.sheet.on_page(region.box)
+        return any(
+            min(box.share_in(picture.box), picture.box.share_in(box)) > 0.975 for picture in self.canvas.pictures
+        )
+
+    def _sign(self, ink: Mask, picture: Picture) -> None:
+        """Ink a picture's box."""
+        ink[picture.box.mapped(self._to_units).cells] = 1
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        if not self.canvas.texts:
+            return []
+        page = Rect(0, 0, *self.size)
+        lines = read_lines(self.canvas.page, self._to_units @ self.canvas.to_page)
+        # Type as large as a fifth of the page is a watermark.
+        return [line for line in lines if line.box.share_in(page) > 0.5 and line.size < 0.1 * min(self.size)]
+
+    @cached_property
+    def _turns(self) -> int:
+        """How to turn the page: as its captions read, since a sideways figure keeps an upright running head."""
+        letters: Counter[int] = Counter({0: 10})
+        for line in self._lines:
+            is_caption = len(line.text) > 20 and parse_label(line.text)
+            letters[line.turns] += len(line.text) * (100 if is_caption else 1 if line.turns else 2)
+        return letters.most_common(1)[0][0]
+
+    @cached_property
+    def _pictures(self) -> Mask:
+        mask = np.zeros(self.size[::-1], np.uint8)
+        for picture in self.canvas.pictures:
+            mask[picture.box.mapped(self._to_units).cells] = 1
+        return mask
+
+    @cached_property
+    def _drawn(self) -> Mask:
+        """The edges of the vector art as it is painted, whatever clips, covers or patterns it."""
+        if not self.canvas.drawings:
+            return np.zeros(self.size[::-1], np.uint8)
+        with self.canvas.hiding(self.canvas.texts + [picture.handle for picture in self.canvas.pictures]):
+            return edges(self.canvas.render_grey(*self.size), 12)
+
+    @cached_property
+    def _ink(self) -> Mask:
+        return self._drawn | self._pictures
+
+    @cached_property
+    def _is_outlined(self) -> bool:
+        """Whether the page has no text to speak of, so that any lettering must be among its paths."""
+        return len(self.canvas.texts) < 3 and self.canvas.drawings > 30 and len(self._lines) < 3
+
+    @cached_property
+    def _is_scan(self) -> bool:
+        """Whether only the page's pixels can tell its text from its figures."""
+        if self._is_outlined or not self.canvas.pictures:
+            return self._is_outlined
+        turn = turning(self._turns, *self.size)
+        pictures = np.rot90(self._pictures, self._turns)
+        blocks = find_blocks(moved(self._lines, turn, self._turns))
+        cover = np.count_nonzero(pictures)
+        under_prose = sum(np.count_nonzero(pictures[block.box.cells]) for block in blocks if block.is_prose)
+        if under_prose > max(0.1 * cover, 0.01 * pictures.size):
+            return True
+        if any(block.label and not pictures[block.box.cells].all() for block in blocks):
+            return False
+        return cover > 0.6 * pictures.size or len(self.canvas.pictures) > 30

@@ -1,0 +1,83 @@
+"""Turn the regions of a page into figures, reading no more of it than that takes."""
+
+import cv2
+import numpy as np
+
+from outcrop.documents.captions import may_open_caption
+from outcrop.documents.figure import FoundFigure
+from outcrop.documents.layout.pieces import Piece, find_pieces
+from outcrop.documents.layout.rect import Rect, scaling
+from outcrop.documents.layout.regions import Region, arrange, caption_of
+from outcrop.documents.layout.sheet import Sheet, extent, size_in_units
+from outcrop.documents.ocr import add_text
+from outcrop.documents.ocr.engine import Pixels, shrink
+from outcrop.documents.scans.sheet import DENSITY, scanned_sheet
+
+_MAX_CANDIDATES = 30
+
+
+def figures_on_scan(pixels: Pixels, page: int, *, ocr: bool = True) -> list[FoundFigure]:
+    """Return the figures on an RGB picture of a page. Plain text and tables give none."""
+    height, width = pixels.shape[:2]
+    sheet = scanned_sheet(_grey(pixels, *size_in_units(width, height, in_points=False)), [], ocr=ocr)
+    figures = []
+    for region in arrange(sheet, scanned_pieces(sheet)).regions:
+        box = sheet.on_page(region.box.grown(1))
+        crop = pixels[box.mapped(scaling(width, height)).cells]
+        if figure := finish_figure(crop, box, region, sheet, page, ocr=ocr, is_scan=True):
+            figures.append(figure)
+    return figures
+
+
+def scanned_pieces(sheet: Sheet) -> list[Piece]:
+    """Return the pieces of a scan, after reading those of its lines that are captions."""
+    ink = sheet.ink.copy()
+    pieces = find_pieces(sheet)
+    solid = [piece for piece in pieces if piece.is_solid]
+    openings = []
+    for block in sheet.blocks:
+        for before, line in zip([None, *block.lines], block.lines, strict=False):
+            # A caption that follows an axis title closely is taken for its second line.
+            if line.reader and line.length > 2.2 and (before is None or before.box.width < 0.8 * line.box.width):
+                gap = min((line.box.gap(piece.box) for piece in solid), default=np.inf)
+                is_enclosed = any(line.box.share_in(piece.box) > 0.8 for piece in solid)
+                is_last = sheet.box.y1 - line.box.y1 < 0 * sheet.box.y1
+                if (gap < 160 and not is_enclosed) or (is_enclosed and line.length > 12) or is_last:
+                    openings.append(line)
+    found = False
+    for line in sorted(openings, key=lambda line: -line.box.width)[:_MAX_CANDIDATES]:
+        if line.reader and may_open_caption(line.reader(line.box._replace(x1=line.box.x0 + 3.5 * line.size))):
+            found = bool(line.read()) or found
+    if not found:
+        return pieces
+    del sheet.blocks
+    sheet.ink = ink
+    return find_pieces(sheet)
+
+
+def finish_figure(
+    pixels: Pixels, box: Rect, region: Region, sheet: Sheet, page: int, *, ocr: bool, is_scan: bool
+) -> FoundFigure | None:
+    """Make a figure of a region's pixels, which show `box` of the page, unless they show no figure after all."""
+    height, width = pixels.shape[:2]
+    step = max(1, min(height, width) // 400)
+    marked = extent(
+        (cv2.cvtColor(np.ascontiguousarray(pixels[::step, ::step]), cv2.COLOR_RGB2GRAY) < 248).view(np.uint8)
+    )
+    if not marked.area:
+        return None
+    kept = Rect(*(step * side for side in marked.grown(3))) & Rect(0, 0, width, height)
+    if kept.area < 0.97 * width * height:
+        pixels = pixels[kept.cells]
+        x0, y0, x1, y1 = kept.mapped(scaling(box.width / width, box.height / height))
+        box = Rect(box.x0 + x0, box.y0 + y0, box.x0 + x1, box.y0 + y1)
+    pixels = np.ascontiguousarray(np.rot90(pixels, sheet.turns))
+    figure = FoundFigure(pixels, page, (box.x0, box.y0, box.x1, box.y1), *caption_of(region, sheet))
+    figure.text = sheet.text_in(region.box)
+    if ocr and (is_scan or any(piece.picture_share > 0.2 for piece in region.pieces) or not figure.text):
+        add_text(figure)
+    return figure
+
+
+def _grey(pixels: Pixels, width: int, height: int) -> Pixels:
+    return shrink(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8), width * DENSITY, height * DENSITY)
