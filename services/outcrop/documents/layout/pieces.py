@@ -9,6 +9,7 @@ import numpy as np
 
 from outcrop.documents.layout.rect import Rect
 from outcrop.documents.layout.sheet import Mask, Sheet, dilated, extent, opened
+from outcrop.documents.layout.text import Line
 
 _RULE = 15
 """The shortest straight run that counts as a rule."""
@@ -27,10 +28,19 @@ class Piece:
     def is_solid(self) -> bool:
         return min(self.box.width, self.box.height) >= _SOLID
 
-    @property
-    def fingerprint(self) -> tuple[Rect, int]:
+    @cached_property
+    def fingerprint(self) -> int:
         """Equal for a logo that is drawn alike on two pages."""
-        return self.box, zlib.crc32(self.sheet.ink[self.box.cells].tobytes())
+        pictures = tuple(checksum for box, checksum in self.sheet.checksums if box.share_in(self.box))
+        return hash((self.box, zlib.crc32(self.sheet.ink[self.box.cells].tobytes()), pictures))
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return self.sheet.lines_in(self.box)
+
+    @property
+    def is_table(self) -> bool:
+        return self.is_solid and self.is_ruling and len(self.lines) >= 4
 
     @cached_property
     def picture_share(self) -> float:
@@ -49,7 +59,7 @@ class Piece:
         _, uprights, free = self.strokes
         if not self.is_solid:
             return np.count_nonzero(free) < 0.2 * np.count_nonzero(self.sheet.ink[self.box.cells])
-        text = sum(line.box.area for line in self.sheet.lines if line.box.share_in(self.box) > 0.5) / self.box.area
+        text = sum(line.box.area for line in self.lines) / self.box.area
         drawn = np.count_nonzero(free) / self.box.area
         if text > 0.05:
             # A borehole log is a table too, but with a pattern or a curve that runs down it.

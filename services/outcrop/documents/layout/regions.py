@@ -13,9 +13,9 @@ from outcrop.documents.layout.text import Block, whole_caption
 Side = Literal["below", "above", "beside", "inside"]
 """Where a caption lies from its figure."""
 
-_REACH = 160
+_REACH = 320
 """The farthest that a caption lies from its figure's ink; legends and notes come between."""
-_PANEL_GAP = 70
+_PANEL_GAP = 90
 """The widest gap between panels under one caption."""
 _NEAR = 20
 """The widest gap between parts that no caption ties together."""
@@ -33,8 +33,6 @@ class Region:
     pieces: list[Piece]
     caption: Block | None = None
     side: Side | None = None
-    labels: int = 0
-    """The number of lines of text in and around it."""
 
 
 @dataclass
@@ -55,7 +53,8 @@ def arrange(sheet: Sheet, pieces: list[Piece], repeated: Container[object] = (),
     # A bare "Figure 5" on a map may mark the area that another figure shows, so it is the last resort.
     captions = [block for block in sheet.blocks if block.label and (block.has_title or block not in enclosed)]
     titles = [block for block in sheet.blocks if block.of_table and block not in enclosed]
-    walls = [block for block in sheet.blocks if block not in enclosed and (block.is_prose or block.label)] + titles
+    walls = [block for block in dict.fromkeys(sheet.body + captions + titles) if block not in enclosed]
+    fences = [wall.box for wall in walls]
 
     small = [piece for piece in pieces if piece.box.area < _LOGO * sheet.box.area]
     logos = {piece for piece in small if piece.fingerprint in repeated}
@@ -65,14 +64,14 @@ def arrange(sheet: Sheet, pieces: list[Piece], repeated: Container[object] = (),
     regions = _anchor(captions, seeds, walls, tables | logos, usual)
     seeded = {region.pieces[0] for region in regions}
     loose = [piece for piece in pieces if piece not in heads and piece not in tables and piece not in seeded]
-    _gather(regions, loose, walls, sheet, logos)
+    _gather(regions, loose, fences, sheet, logos)
 
     for piece in sorted(loose, key=lambda piece: -piece.box.area):
         if piece.is_solid and piece in loose and piece not in logos and not piece.is_ruling:
             loose.remove(piece)
-            fences = walls + [_fence(region) for region in regions]
-            regions.append(Region(piece.box, [piece]))
-            _gather(regions[-1:], loose, fences, sheet, logos)
+            region = Region(piece.box, [piece])
+            _gather([region], loose, fences + [other.box for other in regions], sheet, logos)
+            regions.append(region)
 
     for region in regions:
         if region.caption is None:
@@ -95,12 +94,6 @@ def caption_of(region: Region, sheet: Sheet) -> tuple[str, str]:
     if region.side == "inside":
         return region.caption.label, whole_caption(region.caption, sheet.blocks)
     return region.caption.label, region.caption.text
-
-
-def _fence(region: Region) -> Block:
-    fence = Block([])
-    fence.box = region.box
-    return fence
 
 
 def _is_head_rule(piece: Piece, sheet: Sheet) -> bool:
@@ -162,7 +155,7 @@ def _link(caption: Block, piece: Rect, walls: list[Block]) -> tuple[Side, float]
     # A line or two, such as a note on the source, may come between.
     blocked = any(
         wall is not caption
-        and (wall.label or wall.of_table or len(wall.lines) > 2)
+        and (wall.label or wall.of_table or len(wall.lines) > 2 or distance > 60)
         and (wall.box & between).area
         and (wall.box & between).height > 4
         for wall in walls
@@ -179,31 +172,19 @@ def _crosses(grown: Rect, before: list[Rect], walls: list[Rect]) -> bool:
     return False
 
 
-def _gather(regions: list[Region], loose: list[Piece], walls: list[Block], sheet: Sheet, logos: set[Piece]) -> None:
+def _gather(regions: list[Region], loose: list[Piece], fences: list[Rect], sheet: Sheet, logos: set[Piece]) -> None:
     """Move pieces from `loose` to the regions, the nearest first, without crossing text or another region."""
-    fixed = [wall.box for wall in walls]
-    for limit in (5, 10, _NEAR, 30, 45, _PANEL_GAP):
-        moving = True
-        while moving and regions:
-            moving, left = False, []
+    for limit in (5, 10, _NEAR, 30, 45, 65, _PANEL_GAP + _NEAR):
+        count = None
+        while regions and count != len(loose):
+            count, left = len(loose), []
             for piece in loose:
-                for region in sorted(regions, key=lambda region: _pull(region, piece.box)):
-                    gap = region.box.gap(piece.box)
-                    if gap > limit or _pull(region, piece.box) > limit + _NEAR:
-                        continue
-                    is_panel = (
-                        region.caption and piece.is_solid and piece not in logos and not sheet.in_margin(piece.box)
-                    )
-                    if (
-                        gap > _NEAR
-                        and not (is_panel and (gap <= 30 or not piece.is_ruling))
-                        and not _is_key(region, piece)
-                    ):
-                        continue
+                distances = [_distance(region, piece, piece in logos or sheet.in_margin(piece.box)) for region in regions]
+                for distance, region in sorted(zip(distances, regions, strict=True), key=lambda pair: pair[0]):
                     grown = region.box | piece.box
                     others = [other.box for other in regions if other is not region]
-                    if grown == region.box or not _crosses(grown, [region.box, piece.box], fixed + others):
-                        region.box, moving = grown, True
+                    if distance <= limit and not _crosses(grown, [region.box, piece.box], fences + others):
+                        region.box = grown
                         region.pieces.append(piece)
                         break
                 else:
@@ -211,15 +192,21 @@ def _gather(regions: list[Region], loose: list[Piece], walls: list[Block], sheet
             loose[:] = left
 
 
-def _is_key(region: Region, piece: Piece) -> bool:
-    """Tell whether a piece lies between a figure and its caption, as legends do."""
-    return region.caption is not None and piece.box.share_in(region.box | region.caption.box) > 0.9
-
-
-def _pull(region: Region, piece: Rect) -> float:
-    """The distance to a piece, more if the piece is not in line with the region's caption."""
-    astray = region.caption and region.side in ("below", "above") and region.caption.box.x_gap(piece) > 0
-    return region.box.gap(piece) + (_NEAR if astray else 0)
+def _distance(region: Region, piece: Piece, may_be_logo: bool) -> float:
+    """Return how far a piece is from belonging to a region; infinite if it cannot belong."""
+    gap = region.box.gap(piece.box)
+    if region.caption is None:
+        return gap if gap <= _NEAR else math.inf
+    caption = region.caption.box
+    # Of two figures side by side, a piece belongs to the one whose caption is in line with it.
+    astray = _NEAR if region.side in ("below", "above") and caption.x_gap(piece.box) > 0 else 0
+    if gap <= _NEAR:
+        return gap + astray
+    if piece.box.share_in((region.box | caption).grown(_NEAR)) > 0.9:
+        return min(gap, _PANEL_GAP)  # A legend, or a panel, in the space that the figure and its caption span.
+    if may_be_logo or (piece.is_table and gap > 30) or not piece.is_solid or gap > _PANEL_GAP:
+        return math.inf
+    return gap + astray
 
 
 def _cut_off_caption(region: Region, caption: Rect, sheet: Sheet) -> None:
@@ -245,8 +232,7 @@ def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[R
         for line in block.lines
         if line.box.gap(region.box) < _REACH
     ]
-    count = len(lines)
-    for _ in range(1 if is_raster else 6):
+    for _ in range(6):
         box, left = region.box, []
         for line in lines:
             if line.box.share_in(box) > 0.99:
@@ -256,7 +242,9 @@ def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[R
             # Headings and equations are set as large as the text, and lettering mostly smaller.
             is_large = line.size > 10.5 and not line.turns and line.box.y_gap(box) > 0
             reach = 2 if is_head else 6 if is_large else 16
-            between = region.caption and line.box.share_in(box | region.caption.box) > 0.9 and not is_raster
+            span = box | region.caption.box if region.caption else box
+            between = line.box.share_in(span.grown(_NEAR)._replace(y0=span.y0, y1=span.y1)) > 0.7
+            between = between and not (is_raster and line.size > 9)
             grown = region.box | line.box
             if (line.box.gap(box) <= reach or between) and not _crosses(grown, [region.box], fixed):
                 region.box = grown
@@ -265,7 +253,6 @@ def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[R
         lines = left
         if region.box == box:
             break
-    region.labels = count - len(lines)
 
 
 def _stands_alone(region: Region, sheet: Sheet) -> bool:
@@ -276,4 +263,5 @@ def _stands_alone(region: Region, sheet: Sheet) -> bool:
         return False
     if max(piece.box.area for piece in region.pieces) < 0.1 * box.area and len(region.pieces) < 20:
         return False
-    return not sheet.in_margin(box)
+    is_masthead = box.y0 < 0.1 * sheet.box.y1 and box.y1 < 0.21 * sheet.box.y1 and box.width > 3 * box.height
+    return not is_masthead and not sheet.in_margin(box)

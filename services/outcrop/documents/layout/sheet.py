@@ -1,7 +1,7 @@
 """A page, reduced to what layout needs."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -30,6 +30,8 @@ class Sheet:
     """From units to fractions of the page as displayed."""
     turns: int = 0
     """The quarter turns, anticlockwise, from the displayed page to this sheet."""
+    checksums: list[tuple[Rect, int]] = field(default_factory=list)
+    """The boxes of small pictures, each with a checksum of its content."""
 
     @property
     def box(self) -> Rect:
@@ -39,6 +41,24 @@ class Sheet:
     def blocks(self) -> list[Block]:
         return find_blocks(self.lines)
 
+    @cached_property
+    def body(self) -> list[Block]:
+        """The running text: prose that is long or starts at the margin, unlike the notes in a legend."""
+        prose = [block for block in self.blocks if block.is_prose]
+        margin = min((block.box.x0 for block in self.blocks if block.is_prose or block.label), default=0)
+        return [
+            block
+            for block in prose
+            if sum(line.length >= 18 for line in block.lines) >= 3
+            or sum(line.length for line in block.lines) > 90
+            or (block.box.x0 < margin + 25 and block.lines[0].size >= 9)
+        ]
+
+    def forget_blocks(self) -> None:
+        """Have the blocks found anew, once more lines have been read."""
+        for name in ("blocks", "body"):
+            vars(self).pop(name, None)
+
     def on_page(self, box: Rect) -> Rect:
         return box.mapped(self.to_page) & UNIT
 
@@ -47,8 +67,9 @@ class Sheet:
         page = self.on_page(box)
         return page.y1 < 0.13 or page.y0 > 0.9 or box.y1 < 0.1 * self.box.y1 or box.y0 > 0.92 * self.box.y1
 
-    def text_in(self, box: Rect) -> str:
-        return "\n".join(line.text for line in self.lines if line.text and line.box.share_in(box) > 0.5)
+    def lines_in(self, box: Rect) -> list[Line]:
+        return [line for line in self.lines if line.box.share_in(box) > 0.5]
+
 
 
 def size_in_units(width: float, height: float, *, in_points: bool = True) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,6 +33,12 @@ class Picture:
     density: float
     """Pixels a point."""
     handle: Any
+
+    def checksum(self) -> int:
+        """Return a checksum of the image as it is stored, without decoding it."""
+        stored = ctypes.create_string_buffer(raw.FPDFImageObj_GetImageDataRaw(self.handle, None, 0))
+        raw.FPDFImageObj_GetImageDataRaw(self.handle, stored, len(stored))
+        return zlib.crc32(stored)
 
 
 class Canvas:

@@ -1,12 +1,10 @@
 """One PDF page, from its objects to its figures."""
 
-import zlib
 from collections import Counter
 from functools import cached_property
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from outcrop.documents.captions import parse_label
 from outcrop.documents.figure import FoundFigure
@@ -15,7 +13,7 @@ from outcrop.documents.layout.rect import Rect, scaling, turning
 from outcrop.documents.layout.regions import Region
 from outcrop.documents.layout.sheet import Mask, Sheet, edges, moved, size_in_units
 from outcrop.documents.layout.text import Line, find_blocks
-from outcrop.documents.pdf.canvas import Canvas, Picture
+from outcrop.documents.pdf.canvas import Canvas
 from outcrop.documents.pdf.textlayer import read_lines
 from outcrop.documents.scans.figures import finish_figure, scanned_pieces
 from outcrop.documents.scans.sheet import DENSITY, scanned_sheet
@@ -44,38 +42,28 @@ class Page:
                 grey = self.canvas.render_grey(self.size[0] * DENSITY, self.size[1] * DENSITY)
             return scanned_sheet(grey, self._lines, self._turns, ocr=self.ocr)
         turn = turning(self._turns, *self.size)
-        ink = self._ink.copy()
-        for picture in self.canvas.pictures:
-            self._sign(ink, picture)
+        small = [picture for picture in self.canvas.pictures if picture.box.area < 0.1][:100]
         return Sheet(
             moved(self._lines, turn, self._turns) if self._turns else self._lines,
-            np.ascontiguousarray(np.rot90(ink, self._turns)),
+            np.rot90(self._ink, self._turns).copy(),
             np.ascontiguousarray(np.rot90(self._pictures, self._turns)),
             np.linalg.inv(turn @ self._to_units),
             self._turns,
+            [(picture.box.mapped(turn @ self._to_units), picture.checksum()) for picture in small],
         )
 
     def figure(self, region: Region) -> FoundFigure | None:
         """Render a region, unless it turns out to be blank, or a picture of text."""
-        box = self.sheet.on_page(region.box.grown(0 if self._is_one_picture(region) else 1))
-        if self._is_one_picture(region):
-            box = max((picture.box for picture in self.canvas.pictures), key=lambda picture: (picture & box).area)
+        box = self.sheet.on_page(region.box)
+        # A figure that is one picture takes its exact bounds, so that its pixels are not resampled.
+        alike = [p.box for p in self.canvas.pictures if min(box.share_in(p.box), p.box.share_in(box)) > 0.975]
+        box = alike[0] if alike else self.sheet.on_page(region.box.grown(1))
         if box.area <= 0:
             return None
         has_layer = any(line.box.share_in(box.mapped(self._to_units)) for line in self._lines)
         is_drawn = self._drawn[box.mapped(self._to_units).grown(-3).cells].any()
         pixels = self.canvas.render(box, with_lettering=bool(is_drawn or (has_layer and not self._is_scan)))
         return finish_figure(pixels, box, region, self.sheet, self.number, ocr=self.ocr, is_scan=self._is_scan)
-
-    def _is_one_picture(self, region: Region) -> bool:
-        box = self.sheet.on_page(region.box)
-        return any(
-            min(box.share_in(picture.box), picture.box.share_in(box)) > 0.975 for picture in self.canvas.pictures
-        )
-
-    def _sign(self, ink: Mask, picture: Picture) -> None:
-        """Ink a picture's box."""
-        ink[picture.box.mapped(self._to_units).cells] = 1
 
     @cached_property
     def _lines(self) -> list[Line]:
@@ -133,4 +121,4 @@ class Page:
             return True
         if any(block.label and not pictures[block.box.cells].all() for block in blocks):
             return False
-        return cover > 0.6 * pictures.size or len(self.canvas.pictures) > 30
+        return bool(cover > 0.6 * pictures.size) or len(self.canvas.pictures) > 30

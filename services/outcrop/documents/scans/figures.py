@@ -14,6 +14,8 @@ from outcrop.documents.ocr.engine import Pixels, shrink
 from outcrop.documents.scans.sheet import DENSITY, scanned_sheet
 
 _MAX_CANDIDATES = 30
+_ORNAMENT = 0.1
+"""The share of a page that logos, signatures and seals stay under."""
 
 
 def figures_on_scan(pixels: Pixels, page: int, *, ocr: bool = True) -> list[FoundFigure]:
@@ -41,8 +43,7 @@ def scanned_pieces(sheet: Sheet) -> list[Piece]:
             if line.reader and line.length > 2.2 and (before is None or before.box.width < 0.8 * line.box.width):
                 gap = min((line.box.gap(piece.box) for piece in solid), default=np.inf)
                 is_enclosed = any(line.box.share_in(piece.box) > 0.8 for piece in solid)
-                is_last = sheet.box.y1 - line.box.y1 < 0 * sheet.box.y1
-                if (gap < 160 and not is_enclosed) or (is_enclosed and line.length > 12) or is_last:
+                if (gap < 320 and not is_enclosed) or (is_enclosed and line.length > 12):
                     openings.append(line)
     found = False
     for line in sorted(openings, key=lambda line: -line.box.width)[:_MAX_CANDIDATES]:
@@ -50,7 +51,7 @@ def scanned_pieces(sheet: Sheet) -> list[Piece]:
             found = bool(line.read()) or found
     if not found:
         return pieces
-    del sheet.blocks
+    sheet.forget_blocks()
     sheet.ink = ink
     return find_pieces(sheet)
 
@@ -72,11 +73,28 @@ def finish_figure(
         x0, y0, x1, y1 = kept.mapped(scaling(box.width / width, box.height / height))
         box = Rect(box.x0 + x0, box.y0 + y0, box.x0 + x1, box.y0 + y1)
     pixels = np.ascontiguousarray(np.rot90(pixels, sheet.turns))
+    if region.caption is None and not _shows_figure(pixels, box.mapped(np.linalg.inv(sheet.to_page)), region, sheet):
+        return None
     figure = FoundFigure(pixels, page, (box.x0, box.y0, box.x1, box.y1), *caption_of(region, sheet))
-    figure.text = sheet.text_in(region.box)
+    figure.text = "\n".join(line.text for line in sheet.lines_in(region.box) if line.text)
     if ocr and (is_scan or any(piece.picture_share > 0.2 for piece in region.pieces) or not figure.text):
         add_text(figure)
     return figure
+
+
+def _shows_figure(pixels: Pixels, box: Rect, region: Region, sheet: Sheet) -> bool:
+    """Tell a figure without a caption from a logo, a signature, a seal, or a picture of text or of a table."""
+    share = box.area / sheet.box.area
+    if share > _ORNAMENT and not any(piece.picture_share for piece in region.pieces):
+        return True
+    grey = _grey(pixels, max(8, round(box.width)), max(8, round(box.height)))
+    inside = scanned_sheet(grey, [], ocr=False, straighten=False)
+    if inside.pictures.mean() > 0.3:
+        return True
+    if share <= _ORNAMENT and (share < 0.04 or len(inside.lines) < 5 or box.width > 3.5 * box.height):
+        return False
+    drawings = [piece for piece in find_pieces(inside) if piece.is_solid and not piece.is_ruling]
+    return sum(piece.box.area for piece in drawings) > 0.1 * box.area
 
 
 def _grey(pixels: Pixels, width: int, height: int) -> Pixels:

@@ -59,12 +59,8 @@ def scanned_sheet(grey: Pixels, layer: list[Line], turns: int = 0, *, ocr: bool,
             if known[box.cells].mean() < 0.3:
                 lines.append(Line(box, "", size, reader=reader))
 
-    ink = edges(small, 40)
     # Rules pass close to letters, and must stay whole.
-    large = np.zeros(grey.shape, np.uint8)
-    ink = ink & (1 - lettered) | opened(ink & (1 - opened(ink, 7, 7)), 41, 1) & 0 | tone
-    rules = _rules(grey)
-    ink |= dilated(rules, 3, 3)
+    ink = edges(small, 40) & (1 - lettered) | dilated(_rules(grey), 3, 3) | tone
     return Sheet(lines, ink, tone, np.linalg.inv(to_sheet @ scaling(width, height)), turns)
 
 
