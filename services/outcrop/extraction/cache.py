@@ -16,9 +16,9 @@ MAX_VECTORS = 500_000
 """About 2 GB. Beyond it, the oldest go."""
 
 
-def cache_keys(image: bytes, manifest: Manifest, space: Space, precision: str) -> list[str]:
+def cache_keys(content: bytes, manifest: Manifest, space: Space, precision: str) -> list[str]:
     """One key for each scale, so that spaces which share a scale share its vector."""
-    digest = hashlib.sha256(image).hexdigest()[:32]
+    digest = hashlib.sha256(content).hexdigest()[:32]
     return [f"{digest}/{manifest.fingerprint(replace(space, scales=(scale,)))}/{precision}" for scale in space.scales]
 
 
@@ -40,5 +40,7 @@ class VectorCache:
 
     def put(self, key: str, vector: Floats) -> None:
         with self._lock:
-            added = self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", (key, vector.astype("<f4").tobytes()))
+            added = self._db.execute(
+                "INSERT OR REPLACE INTO vectors VALUES (?, ?)", (key, vector.astype("<f4").tobytes())
+            )
             self._db.execute("DELETE FROM vectors WHERE rowid <= ? - ?", (added.lastrowid, MAX_VECTORS))

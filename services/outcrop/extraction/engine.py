@@ -46,6 +46,13 @@ class Engine:
     def manifest(self, model: str) -> Manifest:
         return self._once(model, lambda: Manifest.read(ensure_model(model)))
 
+    def manifest_for(self, space: Space) -> Manifest:
+        """Also checks that the model can do what the space asks."""
+        manifest = self.manifest(space.model)
+        if space.layout == "whole" and not manifest.any_size:
+            raise InvalidArgument(f"{space.model} takes windows of one size: `whole` needs a convolutional network.")
+        return manifest
+
     def network(self, model: str, precision: str = "") -> Network:
         """The model's image encoder."""
         return self._tower(model, "image", precision or self._precision)
@@ -60,9 +67,7 @@ class Engine:
         wanted: Callable[[], bool] = lambda: True,
     ) -> list[ScaleFeatures]:
         """The features of an upright RGB image at each of the space's scales."""
-        manifest = self.manifest(space.model)
-        if space.layout == "whole" and not manifest.any_size:
-            raise InvalidArgument(f"{space.model} takes windows of one size: `whole` needs a convolutional network.")
+        manifest = self.manifest_for(space)
         network = self.network(space.model, precision)
         shape = (self._threads, _CPU_BATCH) if network.device == "cpu" else (_GPU_LANES, _GPU_BATCH)
         batcher = self._once((Batcher, network.device), lambda: Batcher(*shape))
@@ -76,11 +81,10 @@ class Engine:
 
     def embed_text(self, text: str, model: str, precision: str = "") -> Floats:
         """A unit vector that can be compared with the model's image vectors."""
-        if not (length := self.manifest(model).context_length):
+        if not self.manifest(model).context_length:
             raise InvalidArgument(f"The model {model} has no text encoder. Search it by example, or use clip.")
-        network = self._tower(model, "text", precision or self._precision)
-        encoder = self._once((TextEncoder, network), lambda: TextEncoder(network, model_folder(model), length))
-        return encoder.embed(text)
+        load = functools.partial(self._tower, precision=precision or self._precision)
+        return self._once((TextEncoder, model, precision), lambda: TextEncoder(model, load)).embed(text)
 
     def close(self) -> None:
         for item in list(self._loaded.values()):

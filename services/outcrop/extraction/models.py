@@ -68,7 +68,9 @@ def ensure_model(name: str) -> Path:
     if not model_folder(name).is_dir():
         if name not in PRESETS and ":" not in name:
             known = ", ".join(sorted({*PRESETS, *exported_models()}))
-            raise NotFound(f"There is no space or model {name!r}. The models are {known}; `outcrop models add` adds more.")
+            raise NotFound(
+                f"There is no space or model {name!r}. The models are {known}; `outcrop models add` adds more."
+            )
         export_model(name, None)
     return model_folder(name)
 

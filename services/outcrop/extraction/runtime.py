@@ -54,7 +54,9 @@ def load_network(folder: Path, tower: str, device: str, precision: str) -> Netwo
             problem = str(error)
             continue
         if (cosine := least_cosine(session, folder / f"{tower}-probes.npz")) >= _LEAST_COSINE[precision]:
-            log.info("%s: %s encoder in %s on %s, cosine %.4f to PyTorch", folder.name, tower, precision, device, cosine)
+            log.info(
+                "%s: %s encoder in %s on %s, cosine %.4f to PyTorch", folder.name, tower, precision, device, cosine
+            )
             return Network(session, device, precision)
         problem = (
             f"The {tower} encoder of {folder.name} failed its start-up check in {precision} on {device}: "

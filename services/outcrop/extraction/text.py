@@ -1,11 +1,12 @@
 """Words to vectors."""
 
 import functools
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from outcrop.extraction.models import Manifest, model_folder
 from outcrop.extraction.runtime import Network
 from outcrop.vectors import Floats, unit
 
@@ -16,10 +17,12 @@ _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")  # as in the
 class TextEncoder:
     """Runs a text at its own length, not padded to the context, and remembers recent ones."""
 
-    def __init__(self, network: Network, folder: Path, context_length: int) -> None:
-        self._network = network
+    def __init__(self, model: str, load: Callable[[str, str], Network]) -> None:
+        """`load` takes a model and a tower."""
+        folder = model_folder(model)
+        self._network = load(model, "text")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._most = context_length - 2
+        self._most = Manifest.read(folder).context_length - 2
         self.embed = functools.lru_cache(maxsize=4096)(self._embed)
 
     def _embed(self, text: str) -> Floats:

@@ -34,7 +34,9 @@ def export(name: str, weights: Path | None, folder: Path) -> None:
     dimension, any_size = _export_images(backbone, folder)
     _say("3/3 writing the text encoder, if there is one")
     context_length = _export_text(backbone, folder) if backbone.library == "open_clip" else 0
-    Manifest(backbone.architecture, backbone.digest(), dimension, backbone.window, any_size, context_length).write(folder)
+    Manifest(backbone.architecture, backbone.digest(), dimension, backbone.window, any_size, context_length).write(
+        folder
+    )
 
 
 def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool]:
@@ -48,7 +50,9 @@ def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool]:
     for precision in ("fp32", "fp16"):
         (folder / f"image-{precision}.onnx").write_bytes(trace(encoder, backbone.window, precision, any_size=any_size))
     if not _agrees(folder, "image"):
-        raise FailedPrecondition(f"The ONNX graph of {backbone.architecture} does not give the vectors that PyTorch does.")
+        raise FailedPrecondition(
+            f"The ONNX graph of {backbone.architecture} does not give the vectors that PyTorch does."
+        )
     return vectors.shape[1], any_size
 
 

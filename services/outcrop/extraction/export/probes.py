@@ -15,5 +15,7 @@ def probe_windows(window: int) -> NDArray[np.uint8]:
     drawing[20::48] = drawing[:, 20::48] = 0
     drawing[np.arange(window), np.arange(window)] = (200, 0, 0)
     noise = np.random.default_rng(0).integers(0, 256, drawing.shape, dtype=np.uint8)
-    pictures = [resize(picture[:400, :400].copy(), window, window) for picture in (data.coffee(), data.immunohistochemistry())]
+    pictures = [
+        resize(picture[:400, :400].copy(), window, window) for picture in (data.coffee(), data.immunohistochemistry())
+    ]
     return np.stack([*pictures, drawing, noise])

@@ -26,7 +26,9 @@ class Backbone:
 
     def digest(self) -> str:
         """Equal weights give an equal digest, whatever file they came from."""
-        digest = hashlib.sha256(self.mean.tobytes() + self.std.tobytes() + str("quickgelu" in self.architecture).encode())
+        digest = hashlib.sha256(
+            self.mean.tobytes() + self.std.tobytes() + str("quickgelu" in self.architecture).encode()
+        )
         for name, tensor in sorted(self.network.named_parameters()):
             # Positions may have been resampled to the window, which rounds differently on different CPUs.
             if name != "pos_embed":

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+RUNTIME ?= $(shell nvidia-smi -L >/dev/null 2>&1 && echo gpu || echo cpu)
+
+.PHONY: run test test-quick lint protos
+
+run: $(VENV)/.services
+	@$(BIN)/outcrop serve $(if $(ARCHIVE),"$(patsubst ~/%,$(HOME)/%,$(ARCHIVE))",--sample)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+test-quick: $(VENV)/.dev
+	$(BIN)/pytest -m "not slow and not shared" $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/buf lint protos
+
+protos: $(VENV)/.dev
+	$(BIN)/python scripts/generate_stubs.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Outcrop needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.services: pyproject.toml | $(BIN)/python
+	@echo "Installing Outcrop into $(VENV). The first time, this takes a few minutes."
+	$(BIN)/pip install --quiet --editable ".[$(RUNTIME),export]"
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.services
+	$(BIN)/pip install --quiet --editable ".[$(RUNTIME),export,dev]"
+	@touch $@

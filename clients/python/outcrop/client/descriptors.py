@@ -1,0 +1,7 @@
+"""Calls of the descriptors service."""
+
+from outcrop.client.base import Connection
+
+
+class DescriptorCalls(Connection):
+    pass

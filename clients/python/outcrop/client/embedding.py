@@ -1,0 +1,36 @@
+"""Vectors of images and texts that need not be stored."""
+
+from collections.abc import Iterable
+
+from outcrop.client.base import Connection, texts
+from outcrop.client.inputs import ImageInput, image_message
+from outcrop.errors import InvalidArgument
+from outcrop.settings import PRECISIONS
+from outcrop.v1 import extraction_pb2 as pb
+from outcrop.v1.extraction_pb2_grpc import ExtractionServiceStub
+
+
+class EmbeddingCalls(Connection):
+    def embed(
+        self, image: ImageInput, *, space: str = "", precision: str = "", bulk: bool = False
+    ) -> list[list[float]]:
+        """The image's vector at each of the space's scales, coarsest first."""
+        request = pb.EmbedImageRequest(
+            image=image_message(image), space=space, precision=_precision(precision), bulk=bulk
+        )
+        embedding = ExtractionServiceStub(self._channel).EmbedImage(request).embedding
+        values, size = list(embedding.values), embedding.dimension
+        return [values[start : start + size] for start in range(0, len(values), size)]
+
+    def embed_texts(self, words: Iterable[str], *, space: str = "", precision: str = "") -> list[list[float]]:
+        """A unit vector for each text, which can be compared with an image's at any scale."""
+        request = pb.EmbedTextsRequest(texts=texts(words), space=space, precision=_precision(precision))
+        return [
+            list(embedding.values) for embedding in ExtractionServiceStub(self._channel).EmbedTexts(request).embeddings
+        ]
+
+
+def _precision(name: str) -> str:
+    if name not in ("", "auto", *PRECISIONS):
+        raise InvalidArgument(f"The precision is {name!r}; it must be one of auto, {', '.join(PRECISIONS)}.")
+    return f"PRECISION_{name.upper() if name in PRECISIONS else 'UNSPECIFIED'}"

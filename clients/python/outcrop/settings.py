@@ -1,0 +1,57 @@
+"""Settings from `OUTCROP_*` environment variables. docs/configuration.md lists them."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from outcrop.errors import InvalidArgument
+
+SERVICES = ("gateway", "ingest", "extraction", "classification", "search")
+DOORS = ("gateway", "dispatch", *SERVICES[1:])
+"""What has an address: each service, and the gateway's door for ingest workers. Their ports count up."""
+DEFAULT_PORT = 7420
+PRECISIONS = ("int8", "fp16", "fp32")
+
+
+def home() -> Path:
+    """The data folder."""
+    return _folder("OUTCROP_HOME", platformdirs.user_data_dir("outcrop"))
+
+
+def cache() -> Path:
+    """The folder of exported models and cached vectors."""
+    return _folder("OUTCROP_CACHE", platformdirs.user_cache_dir("outcrop"))
+
+
+def threads() -> int:
+    """How many CPUs to use: those that this process may run on, and no more than a container's quota."""
+    if chosen := os.environ.get("OUTCROP_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise InvalidArgument(f"OUTCROP_THREADS is {chosen!r}; it must be a whole number from 1.")
+        return int(chosen)
+    import joblib
+
+    return joblib.cpu_count()
+
+
+def choice(variable: str, allowed: Sequence[str]) -> str:
+    """The variable's value, or the first of `allowed` when it is not set."""
+    value = os.environ.get(variable) or allowed[0]
+    if value not in allowed:
+        raise InvalidArgument(f"{variable} is {value!r}; it must be one of {', '.join(allowed)}.")
+    return value
+
+
+def address(door: str) -> str:
+    """Where a service that runs on its own listens, and where the others find it."""
+    return os.environ.get(address_variable(door)) or f"127.0.0.1:{DEFAULT_PORT + DOORS.index(door)}"
+
+
+def address_variable(door: str) -> str:
+    return f"OUTCROP_{door.upper()}_ADDRESS"
+
+
+def _folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

@@ -1,0 +1,1 @@
+"""Kinds without training, from a picture and its caption together."""

@@ -1,0 +1,7 @@
+"""Commands of the descriptors service."""
+
+from outcrop.cli.common import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

@@ -1,0 +1,121 @@
+"""CollectionService."""
+
+from outcrop.errors import AlreadyExists, InvalidArgument
+from outcrop.gateway import paging
+from outcrop.gateway.archive import Archive, collection_name, reader_groups
+from outcrop.internal.v1.labelling_pb2 import CheckTaxonomyRequest
+from outcrop.internal.v1.store_pb2 import CollectionRecord
+from outcrop.serving.server import Context
+from outcrop.spaces import DEFAULT_SPACE
+from outcrop.store.blobs import token
+from outcrop.store.records import COLLECTION
+from outcrop.v1 import collections_pb2 as pb
+from outcrop.v1.collections_pb2_grpc import CollectionServiceServicer
+from outcrop.v1.resources_pb2 import Space
+
+MAX_SPACES = 8
+MAX_TAXONOMY_CHARACTERS = 200_000
+
+
+def ensure_collection(archive: Archive, name: str, settings: pb.CollectionSettings) -> CollectionRecord:
+    """The collection as it stands, after creating it with `settings` if there was none."""
+    name = collection_name(name)
+    with archive.view() as view:
+        if record := view.collection(name):
+            return record
+    _check_taxonomy(archive, settings)
+    spaces = _spaces(archive, list(settings.spaces) or [DEFAULT_SPACE])
+    ocr = settings.ocr or not settings.HasField("ocr")
+    collection = pb.Collection(name=name, spaces=spaces, taxonomy=settings.taxonomy, ocr=ocr)
+    new = CollectionRecord(collection=collection, uid=token(), generation=1).SerializeToString()
+    return CollectionRecord.FromString(
+        archive.catalogue.write_item("", COLLECTION, name, lambda old: old or new) or b""
+    )
+
+
+def change_spaces(record: CollectionRecord, spaces: list[Space]) -> None:
+    """Starts a re-indexing if they differ from what the collection has, or is about to have."""
+    collection = record.collection
+    if spaces != list(collection.next_spaces or collection.spaces):
+        del collection.next_spaces[:]
+        collection.next_spaces.extend(spaces)
+        record.generation += 1
+
+
+class Collections(CollectionServiceServicer):
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    def CreateCollection(self, request: pb.CreateCollectionRequest, context: Context) -> pb.CreateCollectionResponse:
+        settings = request.settings
+        collection = ensure_collection(self._archive, request.collection, settings).collection
+        present = [space.name for space in collection.next_spaces or collection.spaces]
+        if (settings.spaces and [s.name for s in _spaces(self._archive, list(settings.spaces))] != present) or any(
+            settings.HasField(name) and getattr(settings, name) != getattr(collection, name)
+            for name in ("taxonomy", "ocr")
+        ):
+            raise AlreadyExists(
+                f"The collection {collection.name!r} exists with other settings; `outcrop reindex` changes them."
+            )
+        return pb.CreateCollectionResponse(collection=collection)
+
+    def GetCollection(self, request: pb.GetCollectionRequest, context: Context) -> pb.GetCollectionResponse:
+        record = self._archive.collection(request.collection)
+        with self._archive.view() as view:
+            counts = view.counts(record, reader_groups(context))
+        if not counts.pending_documents and not counts.outdated_documents:
+            self._archive.await_index()
+        return pb.GetCollectionResponse(collection=record.collection, counts=counts)
+
+    def ListCollections(self, request: pb.ListCollectionsRequest, context: Context) -> pb.ListCollectionsResponse:
+        with self._archive.view() as view:
+            records = view.collections(paging.position(request.page_token, ""))
+        items = ((record.collection.name, record.collection) for record in records)
+        page, next_token = paging.take_page(items, paging.page_size(request.page_size))
+        return pb.ListCollectionsResponse(collections=page, next_page_token=next_token)
+
+    def UpdateCollection(self, request: pb.UpdateCollectionRequest, context: Context) -> pb.UpdateCollectionResponse:
+        archive, settings = self._archive, request.settings
+        before = ensure_collection(archive, archive.collection(request.collection).collection.name, settings).collection
+        _check_taxonomy(archive, settings)
+        spaces = _spaces(
+            archive, list(settings.spaces) or [space.name for space in before.next_spaces or before.spaces]
+        )
+
+        def change(record: CollectionRecord) -> None:
+            change_spaces(record, spaces)
+            if settings.HasField("taxonomy") and settings.taxonomy != record.collection.taxonomy:
+                record.collection.taxonomy = settings.taxonomy
+                record.generation += 1
+            if settings.HasField("ocr"):
+                record.collection.ocr = settings.ocr
+
+        return pb.UpdateCollectionResponse(
+            collection=archive.catalogue.write_collection(before.name, change).collection
+        )
+
+    def DeleteCollection(self, request: pb.DeleteCollectionRequest, context: Context) -> pb.DeleteCollectionResponse:
+        if not request.collection:
+            raise InvalidArgument("Name the collection to delete; here, an empty name does not mean the default one.")
+        self._archive.catalogue.write_item("", COLLECTION, collection_name(request.collection), lambda _: None)
+        self._archive.await_index()
+        return pb.DeleteCollectionResponse()
+
+
+def _spaces(archive: Archive, names: list[str]) -> list[Space]:
+    if len(names) > MAX_SPACES:
+        raise InvalidArgument(f"A collection can have {MAX_SPACES} spaces, not {len(names)}.")
+    spaces = list({space.fingerprint: space for space in map(archive.features.space, names)}.values())
+    if not spaces[0].has_text:
+        raise InvalidArgument(
+            f"The first space gives figures their kinds, so it needs a text encoder, and {spaces[0].name} has none. "
+            "Put clip before it."
+        )
+    return spaces
+
+
+def _check_taxonomy(archive: Archive, settings: pb.CollectionSettings) -> None:
+    if len(settings.taxonomy) > MAX_TAXONOMY_CHARACTERS:
+        raise InvalidArgument(f"The taxonomy has more than {MAX_TAXONOMY_CHARACTERS:,} characters.")
+    if settings.taxonomy:
+        archive.labelling.CheckTaxonomy(CheckTaxonomyRequest(taxonomy=settings.taxonomy))

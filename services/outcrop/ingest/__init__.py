@@ -1,0 +1,1 @@
+"""The ingest service: a document becomes figures, vectors and labels."""

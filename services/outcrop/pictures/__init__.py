@@ -1,0 +1,1 @@
+"""What Outcrop keeps of a picture besides its vectors, and how pictures travel between the services."""

@@ -1,0 +1,75 @@
+"""Local features (ORB), which tell whether a fragment comes from a picture, and from where in it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from outcrop.images.resize import resize
+
+# Pictures are brought to one area, so that a fragment of 15% to all of a picture lies within the levels' reach.
+_PICTURE = (448 * 600, 600)
+_FRAGMENT = (256 * 340, 300)
+_ROW = np.dtype([("point", "<u2", 2), ("descriptor", "u1", 32)])
+_LEAST_INLIERS = 5
+
+
+@dataclass(frozen=True)
+class Keypoints:
+    points: NDArray[np.float32]
+    """Keypoints x (x, y), as fractions of the picture."""
+    descriptors: NDArray[np.uint8]
+
+    def to_bytes(self) -> bytes:
+        rows = np.empty(len(self.points), _ROW)
+        rows["point"], rows["descriptor"] = np.rint(self.points * 65535), self.descriptors
+        return rows.tobytes()
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Keypoints":
+        rows = np.frombuffer(data, _ROW)
+        return Keypoints(rows["point"] / np.float32(65535), np.ascontiguousarray(rows["descriptor"]))
+
+
+def grey(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
+    return resize(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8), width, height)
+
+
+def find_keypoints(pixels: NDArray[np.uint8], *, fragment: bool = False) -> Keypoints:
+    area, most = _FRAGMENT if fragment else _PICTURE
+    height, width = pixels.shape[:2]
+    zoom = min(2, (area / (width * height)) ** 0.5)
+    size = max(1, round(width * zoom)), max(1, round(height * zoom))
+    detector = cv2.ORB.create(most, scaleFactor=1.25, nlevels=6, edgeThreshold=16, fastThreshold=7)
+    found, descriptors = detector.detectAndCompute(grey(pixels, *size), None) if min(size) >= 40 else ((), None)
+    if descriptors is None:
+        return Keypoints(np.empty((0, 2), np.float32), np.empty((0, 32), np.uint8))
+    points = (np.array([keypoint.pt for keypoint in found]) + 0.5) / size
+    return Keypoints(points.astype(np.float32), descriptors.astype(np.uint8))
+
+
+def align(
+    fragment: Keypoints, fragment_size: tuple[int, int], picture: Keypoints, picture_size: tuple[int, int]
+) -> NDArray | None:
+    """The 2 x 3 similarity that takes the fragment's pixels to the picture's, if enough keypoints agree on one.
+
+    The picture's size should be a few hundred pixels: the tolerance is in those.
+    """
+    if min(len(fragment.points), len(picture.points)) < _LEAST_INLIERS:
+        return None
+    distances, nearest = cv2.batchDistance(
+        fragment.descriptors, picture.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=2
+    )
+    clear = (distances[:, 0] < 0.85 * distances[:, 1]) & (distances[:, 0] < 64)
+    if clear.sum() < _LEAST_INLIERS:
+        return None
+    source, target = (
+        fragment.points[clear] * fragment_size,
+        picture.points[nearest[clear, 0].astype(int)] * picture_size,
+    )
+    matrix, inliers = cv2.estimateAffinePartial2D(source - 0.5, target - 0.5, ransacReprojThreshold=2.5, maxIters=500)
+    # One corner is found at several levels: count places, not keypoints.
+    if matrix is None or len(np.unique(target[inliers[:, 0] > 0] // 3, axis=0)) < _LEAST_INLIERS:
+        return None
+    return matrix

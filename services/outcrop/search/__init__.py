@@ -1,0 +1,1 @@
+"""The search service: an index that follows the store, and the queries that it answers."""

@@ -1,0 +1,172 @@
+"""The embedded index: a Qdrant Edge shard for each collection, in a folder."""
+
+import fcntl
+import json
+import logging
+import shutil
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import qdrant_edge as edge
+from qdrant_edge import UpdateOperation
+
+from outcrop.search.index.contract import WORDS, Payload, Point, Selection, Shape, Sparse, field_type
+from outcrop.search.index.filters import qdrant_filter
+from outcrop.store.log import Cursor
+from outcrop.vectors import Floats
+
+log = logging.getLogger(__name__)
+
+_FIELD_TYPES = {
+    "keyword": edge.PayloadSchemaType.Keyword,
+    "float": edge.PayloadSchemaType.Float,
+    "geo": edge.PayloadSchemaType.Geo,
+}
+
+
+class _Shard:
+    def __init__(self, folder: Path) -> None:
+        if folder.is_dir():
+            self.points = edge.EdgeShard.load(str(folder))
+        else:
+            folder.mkdir()
+            words = {WORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)}
+            self.points = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors=words, wal_enabled=True))
+        self.vectors = set(json.loads((folder / "edge_config.json").read_bytes()).get("vectors", ()))
+        self.fields = set(self.points.info().payload_schema)
+        self.dirty = False
+
+    def update(self, operation: UpdateOperation) -> None:
+        self.dirty = True
+        self.points.update(operation)
+
+    def index_fields(self, payload: Payload) -> None:
+        for key in payload.keys() - self.fields:
+            if kind := field_type(key):
+                self.update(UpdateOperation.create_field_index(key, _FIELD_TYPES[kind]))
+            self.fields.add(key)
+
+
+class EdgeIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Waits for a predecessor that is still on its way out.
+        self._owner = folder.with_suffix(".lock").open("w")
+        fcntl.flock(self._owner, fcntl.LOCK_EX)
+        folder.mkdir(exist_ok=True)
+        self._lock = threading.RLock()
+        self._shards: dict[str, _Shard] = {}
+
+    def upsert(self, uid: str, points: Sequence[Point], shapes: Mapping[str, Shape]) -> None:
+        with self._lock:
+            if uid not in self._shards:
+                self._shards[uid] = _Shard(self._folder / uid)
+            shard = self._shards[uid]
+            for name in shapes.keys() - shard.vectors:
+                shard.update(_create_vector(name, shapes[name]))
+                shard.vectors.add(name)
+            for point in points:
+                shard.index_fields(point.payload)
+            shard.update(UpdateOperation.upsert_points([_point(point) for point in points]))
+
+    def overwrite_payloads(self, uid: str, payloads: Mapping[int, Payload]) -> None:
+        for point_id, payload in payloads.items():
+            with self._lock:
+                self._shards[uid].index_fields(payload)
+                self._shards[uid].update(UpdateOperation.overwrite_payload([point_id], payload))
+
+    def read_field(self, uid: str, ids: Sequence[int], field: str) -> dict[int, Any]:
+        with self._lock:
+            found = self._shards[uid].points.retrieve(list(ids), [field], False) if uid in self._shards else []
+        return {point.id: (point.payload or {}).get(field) for point in found if isinstance(point.id, int)}
+
+    def delete(self, uid: str, selection: Selection) -> None:
+        with self._lock:
+            if uid in self._shards:
+                self._shards[uid].update(UpdateOperation.delete_points_by_filter(_filter(selection)))
+
+    def nearest(
+        self, uid: str, name: str, query: Floats | Sparse, selection: Selection, limit: int
+    ) -> dict[int, float]:
+        request = edge.QueryRequest(limit, query=edge.Query.Nearest(_vector(query), name), filter=_filter(selection))
+        with self._lock:
+            if uid not in self._shards or name not in (WORDS, *self._shards[uid].vectors):
+                return {}
+            return {hit.id: hit.score for hit in self._shards[uid].points.query(request) if isinstance(hit.id, int)}
+
+    def vector_names(self, uid: str) -> set[str]:
+        return set(self._shards[uid].vectors) if uid in self._shards else set()
+
+    def drop_vectors(self, uid: str, name: str) -> None:
+        with self._lock:
+            self._shards[uid].update(UpdateOperation.delete_vector_name(name))
+            self._shards[uid].vectors.discard(name)
+
+    def drop(self, uid: str) -> None:
+        with self._lock:
+            if shard := self._shards.pop(uid, None):
+                shard.points.close()
+            shutil.rmtree(self._folder / uid, ignore_errors=True)
+
+    def clear(self) -> None:
+        (self._folder / "cursor.json").unlink(missing_ok=True)
+        for folder in self._folder.glob("*/"):
+            self.drop(folder.name)
+
+    def load_cursor(self) -> Cursor:
+        try:
+            saved = json.loads((self._folder / "cursor.json").read_bytes())
+            with self._lock:
+                for uid in saved["shards"]:
+                    if not (self._folder / uid).is_dir():
+                        raise FileNotFoundError(uid)
+                for folder in self._folder.glob("*/"):
+                    self._shards[folder.name] = self._shards.get(folder.name) or _Shard(folder)
+            return Cursor(*saved["cursor"])
+        except Exception as error:  # Edge raises nothing narrower
+            if any(self._folder.glob("*/")):
+                log.info("The index cannot be used as it is (%s). It is built again from the store.", error)
+            self.clear()
+            return Cursor()
+
+    def save_cursor(self, cursor: Cursor) -> None:
+        for shard in list(self._shards.values()):
+            if shard.dirty:
+                shard.points.flush()
+                shard.dirty = False
+        draft = self._folder / "cursor.draft"
+        draft.write_text(json.dumps({"cursor": cursor, "shards": list(self._shards)}), encoding="utf-8")
+        draft.replace(self._folder / "cursor.json")
+
+    def maintain(self, cursor: Cursor) -> Cursor:
+        return cursor
+
+    def close(self) -> None:
+        with self._lock:
+            while self._shards:
+                self._shards.popitem()[1].points.close()
+            self._owner.close()
+
+
+def _create_vector(name: str, shape: Shape) -> UpdateOperation:
+    distance = edge.Distance.Euclid if shape.euclidean else edge.Distance.Dot
+    many = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim) if shape.many else None
+    return UpdateOperation.create_dense_vector(
+        name, shape.dimension, distance, many, edge.VectorStorageDatatype.Float16
+    )
+
+
+def _point(point: Point) -> edge.Point:
+    vectors = {name: _vector(vector) for name, vector in point.vectors.items()}
+    return edge.Point(point.id, {**vectors, WORDS: _vector(point.words)}, point.payload)
+
+
+def _vector(vector: Floats | Sparse) -> Any:
+    return edge.SparseVector(list(vector), list(vector.values())) if isinstance(vector, dict) else vector.tolist()
+
+
+def _filter(selection: Selection) -> Any:
+    return qdrant_filter(selection, edge, edge.RangeFloat, lambda ids: edge.HasIdCondition(set(ids)))

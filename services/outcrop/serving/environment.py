@@ -1,0 +1,55 @@
+"""What a service is given to start with, and what it gives back."""
+
+import functools
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import grpc
+
+from outcrop.client.channel import connect
+from outcrop.store.blobs import Blobs
+
+
+@dataclass
+class Environment:
+    home: Path
+    addresses: Mapping[str, str]
+    """Of every service, and of the gateway's `dispatch` door."""
+    threads: int
+    cleanup: ExitStack = field(default_factory=ExitStack)
+    """Unwound when the process stops, after the servers have drained."""
+    stopping: threading.Event = field(default_factory=threading.Event)
+    _channels: dict[str, grpc.Channel] = field(default_factory=dict)
+
+    @functools.cached_property
+    def blobs(self) -> Blobs:
+        return Blobs(self.home / "store")
+
+    @property
+    def derived(self) -> Path:
+        """The folder of what can be made again from the store."""
+        return self.home / "derived"
+
+    def channel(self, service: str) -> grpc.Channel:
+        if service not in self._channels:
+            self._channels[service] = connect(self.addresses[service])
+        return self._channels[service]
+
+    def close_channels(self) -> None:
+        for channel in self._channels.values():
+            channel.close()
+
+
+@dataclass
+class Service:
+    """What `outcrop.NAME.service.create(environment)` returns."""
+
+    doors: dict[str, list[object]]
+    """The servicers to serve at each named address."""
+    start: Callable[[], None] = lambda: None
+    """Begins background work, once every server of the process listens."""
+    warm_up: Callable[[], None] = lambda: None
+    """Loads what the first call would wait for. A server that is started for one command skips it."""
