@@ -1,0 +1,1 @@
+"""Scores of classification and retrieval on held-out images, and their report."""

@@ -1,0 +1,1 @@
+"""Classifiers trained on stored vectors. Training uses scikit-learn and SciPy; prediction needs only NumPy."""
