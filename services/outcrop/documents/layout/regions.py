@@ -54,14 +54,15 @@ def arrange(sheet: Sheet, pieces: list[Piece], repeated: Container[object] = (),
     captions = [block for block in sheet.blocks if block.label and (block.has_title or block not in enclosed)]
     titles = [block for block in sheet.blocks if block.of_table and block not in enclosed]
     walls = [block for block in dict.fromkeys(sheet.body + captions + titles) if block not in enclosed]
-    fences = [wall.box for wall in walls]
 
     small = [piece for piece in pieces if piece.box.area < _LOGO * sheet.box.area]
     logos = {piece for piece in small if piece.fingerprint in repeated}
-    heads = {piece for piece in small if sheet.in_margin(piece.box) and (piece in logos or _is_head_rule(piece, sheet))}
+    heads = {piece for piece in small if (piece in logos and sheet.in_margin(piece.box)) or _is_head_rule(piece, sheet)}
     tables = {piece for piece in solid for title in titles if _is_under(title.box, piece.box)}
     seeds = [piece for piece in solid if piece not in heads]
     regions = _anchor(captions, seeds, walls, tables | logos, usual)
+    walls = [wall for wall in walls if not any(_is_note(wall, region) for region in regions)]
+    fences = [wall.box for wall in walls]
     seeded = {region.pieces[0] for region in regions}
     loose = [piece for piece in pieces if piece not in heads and piece not in tables and piece not in seeded]
     _gather(regions, loose, fences, sheet, logos)
@@ -98,7 +99,20 @@ def caption_of(region: Region, sheet: Sheet) -> tuple[str, str]:
 
 def _is_head_rule(piece: Piece, sheet: Sheet) -> bool:
     page = sheet.on_page(piece.box)
-    return page.y1 < 0.07 or page.y0 > 0.93 or (not piece.is_solid and max(page.width, page.height) > 0.6)
+    is_rule = sheet.in_margin(piece.box) and not piece.is_solid and max(page.width, page.height) > 0.6
+    return is_rule or _is_at_edge(piece.box, sheet)
+
+
+def _is_at_edge(box: Rect, sheet: Sheet) -> bool:
+    page = sheet.on_page(box)
+    return page.y1 < 0.07 or page.y0 > 0.93 or page.x1 < 0.04 or page.x0 > 0.96
+
+
+def _is_note(block: Block, region: Region) -> bool:
+    """Tell whether prose lies between a figure and the caption below it, and so is a part of its legend."""
+    if region.caption is None or region.side != "below" or not block.is_prose:
+        return False
+    return region.box.y1 < block.box.y0 < region.caption.box.y0 and block.box.x_gap(region.box) < 0
 
 
 def _is_under(title: Rect, piece: Rect) -> bool:
@@ -152,15 +166,11 @@ def _link(caption: Block, piece: Rect, walls: list[Block]) -> tuple[Side, float]
         left, right = (piece, box) if box.x1 > piece.x1 else (box, piece)
         between = Rect(left.x1, box.y0, right.x0, box.y1)
         distance = max(0.0, across)
-    # A line or two, such as a note on the source, may come between.
-    blocked = any(
-        wall is not caption
-        and (wall.label or wall.of_table or len(wall.lines) > 2 or distance > 60)
-        and (wall.box & between).area
-        and (wall.box & between).height > 4
-        for wall in walls
-    )
-    return None if blocked or distance > _REACH else (side, distance)
+    for wall in walls:
+        if wall is not caption and (wall.box & between).area and (wall.box & between).height > 4:
+            # A line or two, such as a note on the source, may come between.
+            distance += math.inf if wall.label or wall.of_table or len(wall.lines) > 2 else 40 + distance
+    return (side, distance) if distance <= _REACH else None
 
 
 def _crosses(grown: Rect, before: list[Rect], walls: list[Rect]) -> bool:
@@ -179,7 +189,9 @@ def _gather(regions: list[Region], loose: list[Piece], fences: list[Rect], sheet
         while regions and count != len(loose):
             count, left = len(loose), []
             for piece in loose:
-                distances = [_distance(region, piece, piece in logos or sheet.in_margin(piece.box)) for region in regions]
+                distances = [
+                    _distance(region, piece, piece in logos or sheet.in_margin(piece.box)) for region in regions
+                ]
                 for distance, region in sorted(zip(distances, regions, strict=True), key=lambda pair: pair[0]):
                     grown = region.box | piece.box
                     others = [other.box for other in regions if other is not region]
@@ -202,11 +214,22 @@ def _distance(region: Region, piece: Piece, may_be_logo: bool) -> float:
     astray = _NEAR if region.side in ("below", "above") and caption.x_gap(piece.box) > 0 else 0
     if gap <= _NEAR:
         return gap + astray
-    if piece.box.share_in((region.box | caption).grown(_NEAR)) > 0.9:
-        return min(gap, _PANEL_GAP)  # A legend, or a panel, in the space that the figure and its caption span.
-    if may_be_logo or (piece.is_table and gap > 30) or not piece.is_solid or gap > _PANEL_GAP:
+    if _is_spanned(piece.box, region.box, region.caption):
+        return min(gap, _PANEL_GAP)
+    if (
+        may_be_logo
+        or (piece.is_table and gap > 30)
+        or not piece.is_solid
+        or gap > min(_PANEL_GAP, max(piece.box.width, piece.box.height))
+    ):
         return math.inf
     return gap + astray
+
+
+def _is_spanned(part: Rect, figure: Rect, caption: Block | None) -> bool:
+    """Tell whether `part` lies in the space that a figure and its caption span, as legends do."""
+    span = figure | caption.box if caption else figure
+    return part.share_in(span._replace(x0=span.x0 - _NEAR, x1=span.x1 + _NEAR)) > 0.7
 
 
 def _cut_off_caption(region: Region, caption: Rect, sheet: Sheet) -> None:
@@ -237,14 +260,11 @@ def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[R
         for line in lines:
             if line.box.share_in(box) > 0.99:
                 continue
-            page = sheet.on_page(line.box)
-            is_head = page.y1 < 0.075 or page.y0 > 0.925
+            is_head = _is_at_edge(line.box, sheet)
             # Headings and equations are set as large as the text, and lettering mostly smaller.
             is_large = line.size > 10.5 and not line.turns and line.box.y_gap(box) > 0
             reach = 2 if is_head else 6 if is_large else 16
-            span = box | region.caption.box if region.caption else box
-            between = line.box.share_in(span.grown(_NEAR)._replace(y0=span.y0, y1=span.y1)) > 0.7
-            between = between and not (is_raster and line.size > 9)
+            between = not is_head and _is_spanned(line.box, box, region.caption) and not (is_raster and line.size > 9)
             grown = region.box | line.box
             if (line.box.gap(box) <= reach or between) and not _crosses(grown, [region.box], fixed):
                 region.box = grown

@@ -50,8 +50,7 @@ class Sheet:
             block
             for block in prose
             if sum(line.length >= 18 for line in block.lines) >= 3
-            or sum(line.length for line in block.lines) > 90
-            or (block.box.x0 < margin + 25 and block.lines[0].size >= 9)
+            or (block.box.x0 < margin + 25 and (block.lines[0].size >= 9 or block.box.width > 300))
         ]
 
     def forget_blocks(self) -> None:
@@ -69,7 +68,6 @@ class Sheet:
 
     def lines_in(self, box: Rect) -> list[Line]:
         return [line for line in self.lines if line.box.share_in(box) > 0.5]
-
 
 
 def size_in_units(width: float, height: float, *, in_points: bool = True) -> tuple[int, int]:

@@ -165,7 +165,8 @@ def _join_labels(lines: list[Line]) -> list[Line]:
                 if other.box.gap(line.box) < 3 * line.size
                 and other.box.y1 > line.box.y0
                 and other.box.x1 > line.box.x0
-                and parse_label(f"{line.text} {other.text}").endswith(other.text or "?")
+                and other is not line
+                and parse_label(f"{line.text} {other.read()}").endswith(other.text or "?")
             ]
             if numbers and line in lines:
                 line = _join(lines, line, min(numbers, key=lambda other: other.box.gap(line.box)))

@@ -14,8 +14,9 @@ Quad = NDArray[np.float32]
 """The 4 x 2 corners of a line, clockwise from the one where reading starts."""
 
 _HEIGHT = 48
-# Latin letters read as well when narrowed, and the time is proportional to the width.
-_SQUEEZE = 0.7
+_SQUEEZE = 0.65
+_CROWDED = 0.42
+"""The letters a step of the recogniser above which it starts to drop some."""
 _MAX_WIDTH = 3200
 _TILE = 1536
 _OVERLAP = 96
@@ -66,9 +67,21 @@ def cut_out(pixels: Pixels, quad: Quad) -> Pixels:
     return np.asarray(cv2.warpAffine(pixels, transform, (width, height), borderMode=cv2.BORDER_REPLICATE), np.uint8)
 
 
-def recognise(line: Pixels) -> tuple[str, float]:
-    """Read a grey or RGB picture of one level line. Return its text and a confidence from 0 to 1."""
-    width = min(_MAX_WIDTH, max(16, round(line.shape[1] * _HEIGHT / line.shape[0] * _SQUEEZE / 8) * 8))
+def recognise(line: Pixels, *, brisk: bool = False) -> tuple[str, float]:
+    """Read a grey or RGB picture of one level line. Return its text and a confidence from 0 to 1.
+
+    The time is proportional to the width, so `brisk` first tries a narrowed copy, which does for all but condensed type.
+    """
+    width = line.shape[1] * _HEIGHT / line.shape[0]
+    if brisk:
+        text, confidence = _decode(line, width * _SQUEEZE)
+        if len(text) * 8 < _CROWDED * width * _SQUEEZE:
+            return text, confidence
+    return _decode(line, width)
+
+
+def _decode(line: Pixels, wanted_width: float) -> tuple[str, float]:
+    width = min(_MAX_WIDTH, max(16, round(wanted_width / 8) * 8))
     chances = _run(RECOGNISER, shrink(line, width, _HEIGHT))
     best = chances.argmax(axis=1)
     kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))

@@ -40,7 +40,8 @@ def scanned_pieces(sheet: Sheet) -> list[Piece]:
     for block in sheet.blocks:
         for before, line in zip([None, *block.lines], block.lines, strict=False):
             # A caption that follows an axis title closely is taken for its second line.
-            if line.reader and line.length > 2.2 and (before is None or before.box.width < 0.8 * line.box.width):
+            is_start = before is None or before.box.width < 0.8 * line.box.width or before.box.x0 > line.box.x0 + 40
+            if line.reader and line.length > 2.2 and is_start:
                 gap = min((line.box.gap(piece.box) for piece in solid), default=np.inf)
                 is_enclosed = any(line.box.share_in(piece.box) > 0.8 for piece in solid)
                 if (gap < 320 and not is_enclosed) or (is_enclosed and line.length > 12):
@@ -73,12 +74,18 @@ def finish_figure(
         x0, y0, x1, y1 = kept.mapped(scaling(box.width / width, box.height / height))
         box = Rect(box.x0 + x0, box.y0 + y0, box.x0 + x1, box.y0 + y1)
     pixels = np.ascontiguousarray(np.rot90(pixels, sheet.turns))
-    if region.caption is None and not _shows_figure(pixels, box.mapped(np.linalg.inv(sheet.to_page)), region, sheet):
+    place = box.mapped(np.linalg.inv(sheet.to_page))
+    if region.caption is None and not _shows_figure(pixels, place, region, sheet):
         return None
     figure = FoundFigure(pixels, page, (box.x0, box.y0, box.x1, box.y1), *caption_of(region, sheet))
-    figure.text = "\n".join(line.text for line in sheet.lines_in(region.box) if line.text)
-    if ocr and (is_scan or any(piece.picture_share > 0.2 for piece in region.pieces) or not figure.text):
-        add_text(figure)
+    layer = [line for line in sheet.lines_in(region.box) if line.text]
+    figure.text = "\n".join(line.text for line in layer)
+    # A text layer over a picture may hold only a few added labels; beside paths it holds all, or they are outlines.
+    is_raster = not is_scan and any(piece.picture_share > 0.2 for piece in region.pieces)
+    if ocr and len(layer) < (25 if is_raster else 8 if is_scan else 3):
+        to_pixels = scaling(pixels.shape[1] / place.width, pixels.shape[0] / place.height)
+        shift = np.array([[1, 0, -place.x0], [0, 1, -place.y0], [0, 0, 1]])
+        add_text(figure, [line.box.mapped(to_pixels @ shift) for line in layer])
     return figure
 
 

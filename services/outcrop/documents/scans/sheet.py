@@ -51,11 +51,14 @@ def scanned_sheet(grey: Pixels, layer: list[Line], turns: int = 0, *, ocr: bool,
     known, lettered = np.zeros(small.shape, np.uint8), np.zeros(small.shape, np.uint8)
     for line in lines:
         known[line.box.cells] = 1
-    tone = _tone(small)
+    tone, bands = _tone(small)
+    for band in bands:
+        lettered[band.grown(-2).cells] = 1
     reader = partial(_read, grey) if ocr else None
     for box, size in _find_lines(_letters(marks), grey.shape):
         if tone[box.cells].mean() < 0.5:
-            lettered[box.grown(2).cells] = 1
+            # Punctuation, too small to count as letters, lies at the ends.
+            lettered[box.grown(2)._replace(x0=box.x0 - size / 2, x1=box.x1 + size / 2).cells] = 1
             if known[box.cells].mean() < 0.3:
                 lines.append(Line(box, "", size, reader=reader))
 
@@ -85,26 +88,31 @@ def _letters(marks: Boxes) -> Boxes:
 
 
 def _rules(grey: Pixels) -> Mask:
-    dark = (grey < 200).view(np.uint8)
+    thin = (cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)) > 45).view(np.uint8)
     length = 25 * DENSITY + 1
-    rules = opened(dark, length, 1) | opened(dark, 1, length)
-    return (cv2.resize(rules * 255, None, fx=1 / DENSITY, fy=1 / DENSITY, interpolation=cv2.INTER_AREA) > 0).view(
-        np.uint8
-    )
+    rules = opened(thin, length, 1) | opened(thin, 1, length)
+    return np.ascontiguousarray(dilated(rules, DENSITY, DENSITY)[1::DENSITY, 1::DENSITY])
 
 
-def _tone(small: Pixels) -> Mask:
-    """Mark photographs and colour fields: areas without paper that are not one flat shade."""
-    filled = opened((small < 232).view(np.uint8), 17, 17)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(filled) if filled.any() else (0, None, None, None)
-    for index in range(1, count):
-        x, y, width, height, _ = stats[index]
+def _tone(small: Pixels) -> tuple[Mask, list[Rect]]:
+    """Mark photographs and colour fields: areas without paper that are more than a few flat shades.
+
+    Also return the dark bands, such as head a table, whose white lettering is not found as letters.
+    """
+    filled = opened((small < 232).view(np.uint8), 17, 11)
+    bands = []
+    for contour in cv2.findContours(filled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(contour)
         part = np.s_[y : y + height, x : x + width]
-        inside = labels[part] == index
-        shades = small[part][inside][::3]
-        if np.mean(np.abs(shades.astype(np.int16) - np.median(shades)) < 10) > 0.6:
-            filled[part][inside] = 0
-    return filled
+        if not filled[part].any():
+            continue
+        ground = cv2.medianBlur(np.ascontiguousarray(small[part]), 5)
+        shades = cv2.morphologyEx(ground, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))[filled[part] > 0]
+        if np.sort(np.bincount(shades // 6))[-3:].sum() > 0.8 * len(shades) or height < 17:
+            if height < 50 and width > 4 * height and np.median(shades) < 170:
+                bands.append(Rect(x, y, x + width, y + height))
+            filled[part] = 0
+    return filled, bands
 
 
 def _find_lines(letters: Boxes, shape: tuple[int, ...]) -> list[tuple[Rect, float]]:
@@ -129,7 +137,7 @@ def _find_lines(letters: Boxes, shape: tuple[int, ...]) -> list[tuple[Rect, floa
         # Alone, a mark is a letter only if it is shaped like a digit; in a row, only if the row is straight.
         if len(members) == 1 and (tallest > 12 * DENSITY or 0.85 < (right - left) / tallest < 1.2):
             continue
-        if bottom - top <= 2.4 * tallest:
+        if bottom - top <= (4.5 if right - left > 15 * tallest else 2.4) * tallest:
             box = Rect(left / DENSITY, top / DENSITY, right / DENSITY, bottom / DENSITY)
             lines.append((box, 1.45 * tallest / DENSITY))
     return lines
@@ -151,19 +159,19 @@ def _skew(letters: Boxes) -> float:
 
 
 def _find_turns(grey: Pixels, marks: Boxes, ocr: bool) -> int:
-    """Find which way the text runs, from how letters chain, and which way up it is, by reading a little."""
-    level = _long_lines(marks, grey.shape)
-    turns = 0
-    if sum(box.width for box in level) < 3000:
+    """Find which way the text runs, from how letters join, and which way up it is, by reading a little."""
+    dark = _dark(grey)
+    # The narrowest gaps on a page are those between the letters of a word, even in a table of numbers.
+    across, down = (len(marks) + 1 - cv2.connectedComponents(dilated(dark, *size))[0] for size in ((4, 1), (1, 4)))
+    lines, turns = _long_lines(marks, grey.shape), 0
+    if down > across:
         x, y, width, height = marks.T
         sideways = _long_lines(np.stack([grey.shape[0] - y - height, x, height, width], axis=1), grey.shape[::-1])
-        if sum(box.width for box in sideways) > 2 * sum(box.width for box in level) + 200:
-            level, turns = sideways, 3
-    if not ocr or not level:
-        return turns
+        if sum(box.width for box in sideways) > (down < 3 * across) * sum(box.width for box in lines) + 200:
+            lines, turns = sideways, 3
     votes = 0.0
-    for box in sorted(level, key=lambda box: -box.width)[:3]:
-        start = _crop(np.rot90(grey, turns), box._replace(x1=min(box.x1, box.x0 + 8 * box.height)))
+    for box in sorted(lines, key=lambda box: -box.width)[:3] if ocr else []:
+        start = _crop(np.rot90(grey, turns), box._replace(x1=box.x0 + 6 * box.height))
         if (upright := recognise(start)[1]) > 0.95:
             return turns
         votes += recognise(np.ascontiguousarray(start[::-1, ::-1]))[1] - upright
@@ -171,7 +179,7 @@ def _find_turns(grey: Pixels, marks: Boxes, ocr: bool) -> int:
 
 
 def _long_lines(marks: Boxes, shape: tuple[int, ...]) -> list[Rect]:
-    return [box for box, size in _find_lines(_letters(marks), shape) if box.width > 10 * size]
+    return [box for box, size in _find_lines(_letters(marks), shape) if box.width > 8 * size]
 
 
 def _crop(grey: Pixels, box: Rect) -> Pixels:
