@@ -2,6 +2,7 @@
 
 import functools
 
+from outcrop.cli import jobs
 from outcrop.cli.common import Commands, Options, UsageError, connect, names
 
 
@@ -11,6 +12,7 @@ def register(commands: Commands) -> None:
     classes = parser.add_mutually_exclusive_group()
     classes.add_argument("--classifier", default="", metavar="NAME", help="a trained classifier")
     classes.add_argument("--labels", type=names, metavar="A,B,C", help="classes in plain words")
+    jobs.register(commands)
 
 
 def classify(options: Options) -> int:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from outcrop.client.base import Connection, texts
+from outcrop.client.base import texts
 from outcrop.client.inputs import ImageInput, image_message
+from outcrop.client.jobs import JobCalls
 from outcrop.client.results import Prediction
 from outcrop.v1 import classification_pb2 as pb
 from outcrop.v1.classification_pb2_grpc import ClassificationServiceStub
 
 
-class ClassificationCalls(Connection):
+class ClassificationCalls(JobCalls):
     def classify(
         self, image: ImageInput, *, labels: Iterable[str] = (), classifier: str = "", caption: str = ""
     ) -> list[Prediction]:
