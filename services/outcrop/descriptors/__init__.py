@@ -1,0 +1,1 @@
+"""Grain segmentation and visual words: spaces that are fitted on a collection."""

@@ -1,0 +1,1 @@
+"""Bags of visual words, over local features or a convolutional map."""
