@@ -30,8 +30,12 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 _FIGURE = _pattern(_FIGURE_WORDS)
 _TABLE = _pattern(_TABLE_WORDS)
-_OPENING = re.compile(rf"\W*(?:{_FIGURE_WORDS}|{_TABLE_WORDS}|suppl|appen|exten|photo|foto|illus|ilus)", re.I)
+_OPENING = re.compile(
+    rf"\W*(?:{_FIGURE_WORDS}|{_TABLE_WORDS}|supp|appen|exten|abbi|illu|ilus|foto|diag|draw|exhi|pran|plan[cs]|pict)",
+    re.I,
+)
 _SEPARATOR = re.compile(rf"\s*(?:$|[:.|{_DASH}])")
+_SCALE = re.compile(r":\d+[,. ]?000")
 _PANEL = re.compile(r"\s*\(\w[^()]{0,12}\)")
 
 
@@ -59,6 +63,8 @@ def _leading(pattern: re.Pattern[str], text: str) -> str:
     if match is None or text[0].islower():
         return ""
     rest = text[match.end() :]
+    if _SCALE.match(rest):
+        return ""
     if _SEPARATOR.match(rest):
         return match.group()
     if panel := _PANEL.match(rest):

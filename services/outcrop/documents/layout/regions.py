@@ -13,7 +13,7 @@ from outcrop.documents.layout.text import Block, whole_caption
 Side = Literal["below", "above", "beside", "inside"]
 """Where a caption lies from its figure."""
 
-_REACH = 320
+REACH = 320
 """The farthest that a caption lies from its figure's ink; legends and notes come between."""
 _PANEL_GAP = 90
 """The widest gap between panels under one caption."""
@@ -60,7 +60,8 @@ def arrange(sheet: Sheet, pieces: list[Piece], repeated: Container[object] = (),
     heads = {piece for piece in small if (piece in logos and sheet.in_margin(piece.box)) or _is_head_rule(piece, sheet)}
     tables = {piece for piece in solid for title in titles if _is_under(title.box, piece.box)}
     seeds = [piece for piece in solid if piece not in heads]
-    regions = _anchor(captions, seeds, walls, tables | logos, usual)
+    doubtful = tables | logos | {piece for piece in small if sheet.in_margin(piece.box)}
+    regions = _anchor(captions, seeds, walls, doubtful, usual)
     walls = [wall for wall in walls if not any(_is_note(wall, region) for region in regions)]
     fences = [wall.box for wall in walls]
     seeded = {region.pieces[0] for region in regions}
@@ -128,7 +129,7 @@ def _anchor(
         for piece in seeds:
             if link := _link(caption, piece.box, walls):
                 side, distance = link
-                smallness = max(0.0, 60 - math.sqrt(piece.box.area))
+                smallness = max(0.0, 110 - math.sqrt(piece.box.area))
                 links.append(
                     (distance + smallness + 30 * piece.is_ruling + 90 * (piece in doubtful), side, caption, piece)
                 )
@@ -170,7 +171,7 @@ def _link(caption: Block, piece: Rect, walls: list[Block]) -> tuple[Side, float]
         if wall is not caption and (wall.box & between).area and (wall.box & between).height > 4:
             # A line or two, such as a note on the source, may come between.
             distance += math.inf if wall.label or wall.of_table or len(wall.lines) > 2 else 40 + distance
-    return (side, distance) if distance <= _REACH else None
+    return (side, distance) if distance <= REACH else None
 
 
 def _crosses(grown: Rect, before: list[Rect], walls: list[Rect]) -> bool:
@@ -253,7 +254,7 @@ def _add_labels(region: Region, sheet: Sheet, walls: list[Block], others: list[R
         for block in sheet.blocks
         if block is not region.caption and block not in walls
         for line in block.lines
-        if line.box.gap(region.box) < _REACH
+        if line.box.gap(region.box) < REACH
     ]
     for _ in range(6):
         box, left = region.box, []

@@ -23,29 +23,28 @@ def may_hold_text(pixels: Pixels) -> bool:
     step = max(1, int(0.5 / scale))
     grey = np.asarray(cv2.cvtColor(np.ascontiguousarray(pixels[::step, ::step]), cv2.COLOR_RGB2GRAY), np.uint8)
     grey = shrink(grey, max(8, round(pixels.shape[1] * scale)), max(8, round(pixels.shape[0] * scale)))
-    # On paper, lettering may be too small to make out at this size, so any marks count.
-    paper = np.count_nonzero(grey > 235) / grey.size
-    return any(
-        _count_words(ground, _CONTRAST // 2 if paper > 0.4 and ground is grey else _CONTRAST) > 0
-        for ground in (grey, 255 - grey)
-    )
+    # Lettering on paper may be too small to make out at this size, so any fine marks count.
+    if np.count_nonzero(grey > 235) > 0.4 * grey.size and np.count_nonzero(_strokes(grey, _CONTRAST // 2)) > 40:
+        return True
+    plain = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 15), np.uint8)) < 24).view(np.uint8)
+    return _has_word(grey, plain) or _has_word(255 - grey, plain)
 
 
-def _count_words(grey: Pixels, contrast: int) -> int:
-    """Count the rows of dark strokes that have a clear, even band above and below."""
-    darkness = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, 9), np.uint8))
-    strokes = (darkness > contrast).view(np.uint8)
+def _strokes(grey: Pixels, contrast: int) -> Pixels:
+    return (cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, 9), np.uint8)) > contrast).view(np.uint8)
+
+
+def _has_word(grey: Pixels, plain: Pixels) -> bool:
+    """Look for a row of dark strokes with a plain band both above and below."""
+    strokes = _strokes(grey, _CONTRAST)
     rows = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 13), np.uint8))
-    rows = cv2.morphologyEx(rows, cv2.MORPH_OPEN, np.ones((2, 7), np.uint8))
-    x, y, w, h, area = cv2.connectedComponentsWithStats(rows, connectivity=4)[2][1:].T
-    shaped = (h >= 3) & (w >= 16) & (w >= 2.5 * h) & (area > 0.5 * w * h)
-    count = 0
-    for left, top, width, height in np.stack([x, y, w, h], axis=1)[shaped][:200].tolist():
-        columns = slice(left, left + width)
-        depth = float(darkness[top : top + height, columns].max())
-        reach = 3 + height // 3
-        bands = grey[max(0, top - reach) : top, columns], grey[top + height : top + height + reach, columns]
-        if all(band.size and band.std(axis=1).min() < 0.06 * depth for band in bands):
+    rows = cv2.morphologyEx(rows, cv2.MORPH_OPEN, np.ones((3, 15), np.uint8))
+    for contour in cv2.findContours(rows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(contour)
+        columns, reach = slice(left, left + width), 4 + height // 2
+        bands = plain[max(0, top - reach) : top, columns], plain[top + height : top + height + reach, columns]
+        if width >= 2.5 * height and all(band.any() and band.sum(axis=1).max() > 0.8 * width for band in bands):
             middle = strokes[top + height // 2, columns]
-            count += np.count_nonzero(middle[1:] > middle[:-1]) >= 3
-    return count
+            if np.count_nonzero(middle[1:] > middle[:-1]) >= 3:
+                return True
+    return False

@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+from outcrop.documents import limits
 from outcrop.documents.layout.rect import UNIT, Matrix, Rect, bounds, scaling, turning
 
 _VECTOR_DPI = 200
@@ -33,6 +34,11 @@ class Picture:
     density: float
     """Pixels a point."""
     handle: Any
+
+    def is_damaged(self) -> bool:
+        bitmap = raw.FPDFImageObj_GetBitmap(self.handle)
+        raw.FPDFBitmap_Destroy(bitmap)
+        return not bitmap
 
     def checksum(self) -> int:
         """Return a checksum of the image as it is stored, without decoding it."""
@@ -55,6 +61,8 @@ class Canvas:
         """From the page's own coordinates."""
         self.texts: list[Any] = []
         self.pictures: list[Picture] = []
+        self.oversized: list[int] = []
+        """The pixels of each picture that is over the limit, and is left out."""
         self.drawings = raw.FPDFPage_GetAnnotCount(page)
         """The number of paths, shadings and annotations."""
         self._walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, self.to_page, UNIT)
@@ -79,8 +87,13 @@ class Canvas:
         box = UNIT.mapped(to_page) & clip
         points = abs(to_page[0, 0] * to_page[1, 1] - to_page[0, 1] * to_page[1, 0]) * self.width * self.height
         width, height = ctypes.c_uint(), ctypes.c_uint()
-        if box.area > 0 and points > 0 and raw.FPDFImageObj_GetImagePixelSize(item, width, height):
-            self.pictures.append(Picture(box, math.sqrt(width.value * height.value / points), item))
+        raw.FPDFImageObj_GetImagePixelSize(item, width, height)
+        pixels = width.value * height.value
+        if pixels > limits.MAX_PIXELS:
+            raw.FPDFPageObj_SetIsActive(item, False)
+            self.oversized.append(pixels)
+        elif box.area > 0 and points > 0:
+            self.pictures.append(Picture(box, math.sqrt(pixels / points), item))
 
     @contextmanager
     def hiding(self, items: list[Any]) -> Iterator[None]:

@@ -7,7 +7,7 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from outcrop.documents.captions import parse_label
-from outcrop.documents.figure import FoundFigure
+from outcrop.documents.figure import FoundFigure, Skipped
 from outcrop.documents.layout.pieces import Piece, find_pieces, has_graphics
 from outcrop.documents.layout.rect import Rect, scaling, turning
 from outcrop.documents.layout.regions import Region
@@ -31,14 +31,14 @@ class Page:
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        if not self.canvas.pictures and not self._is_outlined and not has_graphics(self._ink):
+        if not self.canvas.pictures and not has_graphics(self._ink):
             return []
         return scanned_pieces(self.sheet) if self._is_scan else find_pieces(self.sheet)
 
     @cached_property
     def sheet(self) -> Sheet:
         if self._is_scan:
-            with self.canvas.hiding(self.canvas.texts):
+            with self.canvas.hiding(self.canvas.texts if self._lines else []):
                 grey = self.canvas.render_grey(self.size[0] * DENSITY, self.size[1] * DENSITY)
             return scanned_sheet(grey, self._lines, self._turns, ocr=self.ocr)
         turn = turning(self._turns, *self.size)
@@ -52,7 +52,7 @@ class Page:
             [(picture.box.mapped(turn @ self._to_units), picture.checksum()) for picture in small],
         )
 
-    def figure(self, region: Region) -> FoundFigure | None:
+    def figure(self, region: Region) -> FoundFigure | Skipped | None:
         """Render a region, unless it turns out to be blank, or a picture of text."""
         box = self.sheet.on_page(region.box)
         # A figure that is one picture takes its exact bounds, so that its pixels are not resampled.
@@ -63,6 +63,10 @@ class Page:
         has_layer = any(line.box.share_in(box.mapped(self._to_units)) for line in self._lines)
         is_drawn = self._drawn[box.mapped(self._to_units).grown(-3).cells].any()
         pixels = self.canvas.render(box, with_lettering=bool(is_drawn or (has_layer and not self._is_scan)))
+        if pixels[::7, ::7].min() == 255 and any(
+            picture.box.share_in(box) and picture.is_damaged() for picture in self.canvas.pictures
+        ):
+            return Skipped(f"a picture on page {self.number} is damaged")
         return finish_figure(pixels, box, region, self.sheet, self.number, ocr=self.ocr, is_scan=self._is_scan)
 
     @cached_property
@@ -71,7 +75,11 @@ class Page:
             return []
         page = Rect(0, 0, *self.size)
         lines = read_lines(self.canvas.page, self._to_units @ self.canvas.to_page)
-        # Type as large as a fifth of the page is a watermark.
+        # A font that does not say which letters its glyphs are gives lines with hardly any: OCR must read those.
+        length = sum(max(line.box.width, line.box.height) / line.size for line in lines)
+        if length > 100 and sum(char.isalnum() or char in "._-" for line in lines for char in line.text) < 0.4 * length:
+            return []
+        # Type as large as a tenth of the page is a watermark.
         return [line for line in lines if line.box.share_in(page) > 0.5 and line.size < 0.1 * min(self.size)]
 
     @cached_property
@@ -103,15 +111,12 @@ class Page:
         return self._drawn | self._pictures
 
     @cached_property
-    def _is_outlined(self) -> bool:
-        """Whether the page has no text to speak of, so that any lettering must be among its paths."""
-        return len(self.canvas.texts) < 3 and self.canvas.drawings > 30 and len(self._lines) < 3
-
-    @cached_property
     def _is_scan(self) -> bool:
         """Whether only the page's pixels can tell its text from its figures."""
-        if self._is_outlined or not self.canvas.pictures:
-            return self._is_outlined
+        if len(self._lines) < 3 and (self.canvas.drawings > 30 or len(self.canvas.texts) > 10):
+            return not any(parse_label(line.text) for line in self._lines)  # The text is outlines, or unreadable.
+        if not self.canvas.pictures:
+            return False
         turn = turning(self._turns, *self.size)
         pictures = np.rot90(self._pictures, self._turns)
         blocks = find_blocks(moved(self._lines, turn, self._turns))

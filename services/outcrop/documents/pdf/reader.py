@@ -1,22 +1,32 @@
 """Open a PDF and go through its pages."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+import cv2
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from outcrop.documents import limits
 from outcrop.documents.figure import FoundFigure, Skipped
+from outcrop.documents.layout.rect import Rect
 from outcrop.documents.layout.regions import Layout, Region, Side, arrange
-from outcrop.documents.layout.text import Block
+from outcrop.documents.layout.text import Block, Line
 from outcrop.documents.pdf.page import Page
+from outcrop.documents.scans.figures import read_captions
 from outcrop.errors import Cause, UnreadableFile
 
 # PDFium keeps each object that it has parsed until the document is closed.
 _PAGES_PER_OPENING = 50
+_ERRORS = {
+    raw.FPDF_ERR_PASSWORD: (Cause.ENCRYPTED, "the PDF needs a password; save a copy without one"),
+    raw.FPDF_ERR_SECURITY: (Cause.ENCRYPTED, "the PDF is locked by a certificate or by DRM"),
+}
+# What a page raises that PDFium cannot load, or whose geometry is degenerate or not finite.
+_PAGE_ERRORS = (pdfium.PdfiumError, cv2.error, ArithmeticError, ValueError)
 
 
 def read_pdf(
@@ -46,16 +56,27 @@ def _open(path: Path) -> pdfium.PdfDocument:
     if not size:
         raise UnreadableFile(Cause.EMPTY, "the file is empty")
     limits.check(size, limits.MAX_BYTES, "bytes")
+    handle = raw.FPDF_LoadDocument(os.fsencode(path) + b"\0", None)
+    if not handle:
+        raise UnreadableFile(*_ERRORS.get(raw.FPDF_GetLastError(), (Cause.DAMAGED, "the PDF is cut short or damaged")))
+    document = pdfium.PdfDocument(handle)
     try:
-        return pdfium.PdfDocument(path)
-    except pdfium.PdfiumError as error:
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise UnreadableFile(Cause.ENCRYPTED, "the PDF needs a password; save a copy without one") from error
-        if error.err_code == raw.FPDF_ERR_SECURITY:
-            raise UnreadableFile(Cause.ENCRYPTED, "the PDF is locked by a certificate or by DRM") from error
-        if error.err_code == raw.FPDF_ERR_SUCCESS:
-            raise UnreadableFile(Cause.EMPTY, "the PDF has no pages") from error
-        raise UnreadableFile(Cause.DAMAGED, "the PDF is cut short or damaged") from error
+        # PDFium rebuilds what it can of a file that is cut short, and would show the lost pages blank.
+        if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and not _has_end(path, size):
+            raise UnreadableFile(Cause.DAMAGED, "the PDF is cut short")
+        if not len(document):
+            raise UnreadableFile(Cause.EMPTY, "the PDF has no pages")
+        limits.check(len(document), limits.MAX_PAGES, "pages")
+    except UnreadableFile:
+        document.close()
+        raise
+    return document
+
+
+def _has_end(path: Path, size: int) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, size - 16_384))
+        return b"%%EOF" in file.read()
 
 
 class _Book:
@@ -76,7 +97,7 @@ class _Book:
             document.close()
 
     def turn_to(self, index: int) -> None:
-        limits.check(self.count, limits.MAX_PAGES, "pages")
+        """Let go of what lies behind a page."""
         self.layouts.pop(index - 2, None)
         if page := self.pages.pop(index - 2, None):
             page.canvas.page.close()
@@ -86,18 +107,24 @@ class _Book:
                 self.documents.pop(0).close()
 
     def figures(self, index: int) -> Iterator[FoundFigure | Skipped]:
+        damaged = Skipped(f"page {index + 1} is damaged")
         page = self.page(index)
         if page is None:
-            yield Skipped(f"page {index + 1} is damaged")
+            yield damaged
             return
-        if not page.pieces:
-            return
-        regions = self.layout(index).regions
-        for region in regions:
-            if region.caption is None:
-                region.caption = self.caption_nearby(index, region, regions)
-            if figure := page.figure(region):
-                yield figure
+        for pixels in page.canvas.oversized:
+            yield Skipped(
+                f"a picture on page {index + 1} has {pixels:,} pixels, and the limit is {limits.MAX_PIXELS:,}"
+            )
+        self.page(index + 1)  # Its pieces tell which of this page's are logos.
+        try:
+            regions = self.layout(index).regions if page.pieces else []
+            for region in regions:
+                region.caption = region.caption or self.caption_nearby(index, region, regions)
+                if found := page.figure(region):
+                    yield found
+        except _PAGE_ERRORS:
+            yield damaged
 
     def page(self, index: int) -> Page | None:
         if index not in self.pages and 0 <= index < self.count:
@@ -106,7 +133,7 @@ class _Book:
                 for piece in page.pieces:
                     if piece.is_solid and self.seen.setdefault(piece.fingerprint, index) != index:
                         self.repeated.add(piece.fingerprint)
-            except pdfium.PdfiumError:
+            except _PAGE_ERRORS:
                 self.pages[index] = None
         return self.pages.get(index)
 
@@ -115,7 +142,6 @@ class _Book:
             page = self.page(index)
             if page is None:
                 return Layout()
-            self.page(index + 1)
             usual: Side = "above" if self.sides["above"] > self.sides["below"] else "below"
             self.layouts[index] = arrange(page.sheet, page.pieces, self.repeated, usual)
             self.sides.update(region.side for region in self.layouts[index].regions if region.side)
@@ -125,17 +151,26 @@ class _Book:
         """Find the caption that a page break has parted from a page's first or last figure."""
         for step, outermost in ((-1, regions[0]), (1, regions[-1])):
             here, there = self.page(index), self.page(index + step)
-            if region is not outermost or here is None or there is None:
+            if region is not outermost or here is None or there is None or not _ends_page(here, region.box, step):
                 continue
-            spare = self.layout(index + step).spare_captions
-            for caption in sorted(spare, key=lambda caption: step * caption.box.y0)[:1] if len(spare) <= 2 else []:
-                if _ends_page(here, region.box, step) and _ends_page(there, caption.box, -step):
-                    spare.remove(caption)
-                    return caption
+            layout = self.layout(index + step)
+            if not layout.regions and read_captions(there.sheet, partial(_line_ends_page, there, -step)):
+                layout = arrange(there.sheet, [])
+            spare = layout.spare_captions
+            caption = min(spare, key=lambda caption: step * caption.box.y0, default=None)
+            # A caption with another close by is an entry in a list of figures.
+            is_alone = caption and sum(other.box.gap(caption.box) < 40 for other in spare) == 1
+            if caption and is_alone and _ends_page(there, caption.box, -step):
+                spare.remove(caption)
+                return caption
         return None
 
 
-def _ends_page(page: Page, box, step: int) -> bool:
+def _line_ends_page(page: Page, step: int, line: Line) -> bool:
+    return _ends_page(page, line.box.grown(2 * line.size), step)
+
+
+def _ends_page(page: Page, box: Rect, step: int) -> bool:
     """Tell whether no running text lies between `box` and the foot (`step` 1) or the head (-1) of its page."""
     return not any(
         block.is_prose

@@ -12,10 +12,10 @@ from outcrop.documents.layout.rect import Matrix, Rect, bounds
 from outcrop.documents.layout.text import Line
 
 # PDFium marks a hyphen that breaks a word at the end of a line, and puts no line break after it.
-_WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_WORD = re.compile(r"(?:[^\s\x02\ufffe]|\x1e)+[\x02\ufffe]?")
 _SPELLING = str.maketrans(
-    {code: None for code in range(32)}
-    | {0x02: "\xad", 0xFFFE: "\xad"}
+    dict.fromkeys(range(32))
+    | {0x02: "\xad", 0xFFFE: "\xad", 0x1E: "-"}  # 0x1E is Word's non-breaking hyphen.
     | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 )
 _ACCENTS = {"´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "˜": "\u0303", "¨": "\u0308", "¸": "\u0327"}

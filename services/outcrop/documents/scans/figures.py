@@ -1,5 +1,7 @@
 """Turn the regions of a page into figures, reading no more of it than that takes."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -7,8 +9,9 @@ from outcrop.documents.captions import may_open_caption
 from outcrop.documents.figure import FoundFigure
 from outcrop.documents.layout.pieces import Piece, find_pieces
 from outcrop.documents.layout.rect import Rect, scaling
-from outcrop.documents.layout.regions import Region, arrange, caption_of
+from outcrop.documents.layout.regions import REACH, Region, arrange, caption_of
 from outcrop.documents.layout.sheet import Sheet, extent, size_in_units
+from outcrop.documents.layout.text import Line
 from outcrop.documents.ocr import add_text
 from outcrop.documents.ocr.engine import Pixels, shrink
 from outcrop.documents.scans.sheet import DENSITY, scanned_sheet
@@ -35,26 +38,44 @@ def scanned_pieces(sheet: Sheet) -> list[Piece]:
     """Return the pieces of a scan, after reading those of its lines that are captions."""
     ink = sheet.ink.copy()
     pieces = find_pieces(sheet)
-    solid = [piece for piece in pieces if piece.is_solid]
-    openings = []
-    for block in sheet.blocks:
-        for before, line in zip([None, *block.lines], block.lines, strict=False):
-            # A caption that follows an axis title closely is taken for its second line.
-            is_start = before is None or before.box.width < 0.8 * line.box.width or before.box.x0 > line.box.x0 + 40
-            if line.reader and line.length > 2.2 and is_start:
-                gap = min((line.box.gap(piece.box) for piece in solid), default=np.inf)
-                is_enclosed = any(line.box.share_in(piece.box) > 0.8 for piece in solid)
-                if (gap < 320 and not is_enclosed) or (is_enclosed and line.length > 12):
-                    openings.append(line)
-    found = False
-    for line in sorted(openings, key=lambda line: -line.box.width)[:_MAX_CANDIDATES]:
-        if line.reader and may_open_caption(line.reader(line.box._replace(x1=line.box.x0 + 3.5 * line.size))):
-            found = bool(line.read()) or found
-    if not found:
+    solid = [piece.box for piece in pieces if piece.is_solid]
+
+    def may_be_caption(line: Line) -> bool:
+        # Short lines inside a drawing are its lettering, which is read later.
+        if any(line.box.share_in(box) > 0.8 for box in solid):
+            return line.length > 12
+        return any(line.box.gap(box) < REACH for box in solid)
+
+    if not read_captions(sheet, may_be_caption):
         return pieces
-    sheet.forget_blocks()
     sheet.ink = ink
     return find_pieces(sheet)
+
+
+def read_captions(sheet: Sheet, wanted: Callable[[Line], bool]) -> bool:
+    """Read the first word of each wanted line that starts a block, and the rest if it may be a caption.
+
+    Return whether any line was read whole.
+    """
+    starts = [
+        line
+        for block in sheet.blocks
+        for before, line in zip([None, *block.lines], block.lines, strict=False)
+        # A caption that follows an axis title closely is taken for its second line.
+        if before is None or before.box.width < 0.8 * line.box.width or before.box.x0 > line.box.x0 + 40
+        if line.reader and line.length > 2.2 and wanted(line)
+    ]
+    found = False
+    for line in sorted(starts, key=lambda line: -line.box.width)[:_MAX_CANDIDATES]:
+        first_word = line.box._replace(x1=min(line.box.x1, line.box.x0 + 3 * line.size))
+        if line.reader and may_open_caption(line.reader(first_word)):
+            found = bool(line.read()) or found
+    sheet.forget_blocks()
+    # What seems a caption's second line may be the next entry in a list of figures.
+    for line in [line for block in sheet.blocks if block.label for line in block.lines[1:2]]:
+        line.read()
+    sheet.forget_blocks()
+    return found
 
 
 def finish_figure(

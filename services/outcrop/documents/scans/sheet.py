@@ -183,7 +183,7 @@ def _long_lines(marks: Boxes, shape: tuple[int, ...]) -> list[Rect]:
 
 
 def _crop(grey: Pixels, box: Rect) -> Pixels:
-    padded = box.grown(0.2 * box.height)
+    padded = box.grown(0.2 * box.height)._replace(x1=box.x1 + 0.6 * box.height)
     return np.ascontiguousarray(grey[Rect(*(DENSITY * side for side in padded)).cells])
 
 
