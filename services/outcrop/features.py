@@ -7,7 +7,13 @@ import numpy as np
 from outcrop.errors import FailedPrecondition
 from outcrop.serving.environment import Environment
 from outcrop.spaces import parse_space
-from outcrop.v1.extraction_pb2 import EmbedImageRequest, EmbedTextsRequest, GetSpaceRequest
+from outcrop.v1.extraction_pb2 import (
+    PRECISION_UNSPECIFIED,
+    EmbedImageRequest,
+    EmbedTextsRequest,
+    GetSpaceRequest,
+    Precision,
+)
 from outcrop.v1.extraction_pb2_grpc import ExtractionServiceStub
 from outcrop.v1.resources_pb2 import Embedding, Image, Space
 from outcrop.vectors import Floats, merged, unit
@@ -31,9 +37,19 @@ class Features:
         _require_same(space, self.space(space.name))
 
     def of_image(
-        self, image: Image, space: Space, *, windows: bool = False, bulk: bool = False, timeout: float | None = None
+        self,
+        image: Image,
+        space: Space,
+        *,
+        windows: bool = False,
+        bulk: bool = False,
+        cache: bool = False,
+        precision: Precision.ValueType = PRECISION_UNSPECIFIED,
+        timeout: float | None = None,
     ) -> Embedding:
-        request = EmbedImageRequest(image=image, space=space.name, with_windows=windows, bulk=bulk)
+        request = EmbedImageRequest(
+            image=image, space=space.name, with_windows=windows, bulk=bulk, cache=cache, precision=precision
+        )
         response = self._extraction.EmbedImage(request, timeout=timeout)
         _require_same(space, response.space)
         return response.embedding

@@ -116,14 +116,16 @@ class Radius(_message.Message):
     def __init__(self, centre: _Optional[_Union[Location, _Mapping]] = ..., kilometres: _Optional[float] = ...) -> None: ...
 
 class Prediction(_message.Message):
-    __slots__ = ("label", "confidence", "version")
+    __slots__ = ("label", "confidence", "version", "other_labels")
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LABELS_FIELD_NUMBER: _ClassVar[int]
     label: str
     confidence: float
     version: int
-    def __init__(self, label: _Optional[str] = ..., confidence: _Optional[float] = ..., version: _Optional[int] = ...) -> None: ...
+    other_labels: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, label: _Optional[str] = ..., confidence: _Optional[float] = ..., version: _Optional[int] = ..., other_labels: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Figure(_message.Message):
     __slots__ = ("id", "document_id", "source", "page", "box", "caption_label", "caption", "text", "width", "height", "kind", "subkind", "kind_confidence", "labels", "predictions", "metadata")
