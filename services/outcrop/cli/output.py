@@ -84,7 +84,7 @@ def figure_row(figure: "Figure") -> dict[str, object]:
         "page": figure.page,
         "kind": figure.kind,
         "labels": ", ".join(figure.labels),
-        "predicted": ", ".join(prediction.label for prediction in figure.predictions.values()),
+        "predicted": ", ".join(label for p in figure.predictions.values() for label in (p.label, *p.other_labels)),
         "caption": caption,
     }
 

@@ -1,27 +1,34 @@
-"""ClassificationService."""
+"""ClassificationService and EvaluationService."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from outcrop.errors import InvalidArgument
-from outcrop.gateway.archive import Archive
+from outcrop.gateway import filters, paging
+from outcrop.gateway.archive import Archive, reader_groups
 from outcrop.gateway.jobs import Jobs
+from outcrop.gateway.training import Trainer
+from outcrop.gateway.versions import Versions
 from outcrop.internal.v1.labelling_pb2 import LabelImageRequest
 from outcrop.serving.environment import Environment
 from outcrop.serving.server import Context, time_left
 from outcrop.spaces import DEFAULT_SPACE
-from outcrop.v1 import classification_pb2
+from outcrop.v1 import classification_pb2 as pb
 from outcrop.v1.classification_pb2_grpc import ClassificationServiceServicer
+from outcrop.v1.evaluation_pb2 import EvaluateRequest, EvaluateResponse
+from outcrop.v1.evaluation_pb2_grpc import EvaluationServiceServicer, EvaluationServiceStub
 
 
 def servicers(archive: Archive, jobs: Jobs, environment: Environment) -> list[object]:
-    return [Classification(archive)]
+    return [Classification(archive, Trainer(archive, jobs, environment)), Evaluation(environment)]
 
 
 class Classification(ClassificationServiceServicer):
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, trainer: Trainer) -> None:
         self._archive = archive
+        self._trainer = trainer
 
-    def Classify(
-        self, request: classification_pb2.ClassifyRequest, context: Context
-    ) -> classification_pb2.ClassifyResponse:
+    def Classify(self, request: pb.ClassifyRequest, context: Context) -> pb.ClassifyResponse:
         if request.labels and request.classifier:
             raise InvalidArgument("Give labels or a classifier, not both.")
         record = self._archive.collection(request.collection)
@@ -34,5 +41,72 @@ class Classification(ClassificationServiceServicer):
             classifier=request.classifier,
             caption=request.caption,
         )
+        if request.classifier:
+            forwarded.version = Versions(self._archive, record, request.classifier).number(request.version)
         response = self._archive.labelling.LabelImage(forwarded, timeout=time_left(context))
-        return classification_pb2.ClassifyResponse(predictions=response.predictions)
+        return pb.ClassifyResponse(predictions=response.predictions)
+
+    def TrainClassifier(self, request: pb.TrainClassifierRequest, context: Context) -> pb.TrainClassifierResponse:
+        job = self._trainer.start(self._versions(request), request.settings, request.activate, reader_groups(context))
+        return pb.TrainClassifierResponse(job=job)
+
+    def GetClassifier(self, request: pb.GetClassifierRequest, context: Context) -> pb.GetClassifierResponse:
+        return pb.GetClassifierResponse(classifier=self._versions(request).read(request.version).classifier)
+
+    def ListClassifiers(self, request: pb.ListClassifiersRequest, context: Context) -> pb.ListClassifiersResponse:
+        record, after = self._archive.collection(request.collection), paging.position(request.page_token, ("", 0))
+        if request.name:
+            self._versions(request).number(0)
+
+        def items() -> Iterator[tuple[tuple[str, int], pb.Classifier]]:
+            for name in [request.name] if request.name else Versions.names(self._archive, record):
+                versions = Versions(self._archive, record, name)
+                for number in versions.numbers():
+                    if (name, number) > after:
+                        classifier = versions.read(number).classifier
+                        del classifier.evaluation.classes[:]
+                        if not classifier.evaluation.scores:
+                            classifier.ClearField("evaluation")
+                        yield (name, number), classifier
+
+        page, next_token = paging.take_page(items(), paging.page_size(request.page_size))
+        return pb.ListClassifiersResponse(classifiers=page, next_page_token=next_token)
+
+    def ActivateClassifier(
+        self, request: pb.ActivateClassifierRequest, context: Context
+    ) -> pb.ActivateClassifierResponse:
+        versions = self._versions(request)
+        versions.activate(versions.former() if request.restore else request.version or versions.newest())
+        return pb.ActivateClassifierResponse(classifier=versions.read(0).classifier)
+
+    def DeactivateClassifier(
+        self, request: pb.DeactivateClassifierRequest, context: Context
+    ) -> pb.DeactivateClassifierResponse:
+        self._versions(request).deactivate()
+        return pb.DeactivateClassifierResponse()
+
+    def DeleteClassifier(self, request: pb.DeleteClassifierRequest, context: Context) -> pb.DeleteClassifierResponse:
+        self._versions(request).delete(request.version)
+        return pb.DeleteClassifierResponse()
+
+    def SuggestLabels(self, request: pb.SuggestLabelsRequest, context: Context) -> pb.SuggestLabelsResponse:
+        versions, limit = self._versions(request), paging.page_size(request.limit, default=20)
+        uid, record = versions.collection.uid, versions.read(request.version)
+        with self._archive.view() as view:
+            clauses = filters.clauses(view, uid, request.filter, reader_groups(context))
+        if request.kind == pb.SUGGESTION_KIND_WRONG:
+            found = self._trainer.probably_wrong(uid, record, clauses)
+        else:
+            found = self._trainer.to_label_next(uid, record.classifier, clauses, limit, time_left(context))
+        return pb.SuggestLabelsResponse(suggestions=paging.take_page(enumerate(found), limit)[0])
+
+    def _versions(self, request: Any) -> Versions:
+        return Versions(self._archive, self._archive.collection(request.collection), request.name)
+
+
+class Evaluation(EvaluationServiceServicer):
+    def __init__(self, environment: Environment) -> None:
+        self._stub = EvaluationServiceStub(environment.channel("classification"))
+
+    def Evaluate(self, requests: Iterator[EvaluateRequest], context: Context) -> Iterator[EvaluateResponse]:
+        return self._stub.Evaluate(requests, timeout=time_left(context))

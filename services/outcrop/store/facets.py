@@ -64,5 +64,6 @@ def figure_facets(of_document: Facets, figure: Figure) -> Facets:
     if figure.subkind:
         own.append(term("subkind", figure.subkind))
     for classifier, prediction in sorted(figure.predictions.items()):
-        own += [term("predicted", prediction.label), term(f"predicted.{classifier}", prediction.label)]
+        for label in (prediction.label, *prediction.other_labels):
+            own += [term("predicted", label), term(f"predicted.{classifier}", label)]
     return Facets([*of_document.terms, *dict.fromkeys(own)], of_document.numbers, of_document.places)

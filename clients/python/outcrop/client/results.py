@@ -15,10 +15,12 @@ Box = tuple[float, float, float, float]
 class Prediction:
     label: str
     confidence: float
+    other_labels: tuple[str, ...] = ()
+    """From a classifier that gives several labels: the others that fit too."""
 
     @staticmethod
     def of(message: resources_pb2.Prediction) -> "Prediction":
-        return Prediction(message.label, round(message.confidence, 6))
+        return Prediction(message.label, round(message.confidence, 6), tuple(message.other_labels))
 
 
 @dataclass(frozen=True)

@@ -22,20 +22,59 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from outcrop.v1 import evaluation_pb2 as outcrop_dot_v1_dot_evaluation__pb2
+from outcrop.v1 import jobs_pb2 as outcrop_dot_v1_dot_jobs__pb2
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/v1/classification.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"|\n\x0f\x43lassifyRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12 \n\x05image\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x12\n\nclassifier\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61ption\x18\x05 \x01(\t\"?\n\x10\x43lassifyResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Prediction2^\n\x15\x43lassificationService\x12\x45\n\x08\x43lassify\x12\x1b.outcrop.v1.ClassifyRequest\x1a\x1c.outcrop.v1.ClassifyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/v1/classification.proto\x12\noutcrop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1boutcrop/v1/evaluation.proto\x1a\x15outcrop/v1/jobs.proto\x1a\x1aoutcrop/v1/resources.proto\"\x8d\x01\n\x0f\x43lassifyRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12 \n\x05image\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x12\n\nclassifier\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61ption\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\x03\"?\n\x10\x43lassifyResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Prediction\"\xb2\x01\n\x10TrainingSettings\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\r\n\x05space\x18\x02 \x01(\t\x12%\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x0e\n\x06labels\x18\x04 \x03(\t\x12-\n\tstructure\x18\x05 \x01(\x0b\x32\x1a.outcrop.v1.ClassStructure\x12\r\n\x05\x66olds\x18\x06 \x01(\x05\x12\x0c\n\x04seed\x18\x07 \x01(\r\"\xc3\x02\n\nClassifier\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12\x0e\n\x06\x61\x63tive\x18\x03 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x08settings\x18\x05 \x01(\x0b\x32\x1c.outcrop.v1.TrainingSettings\x12!\n\x06spaces\x18\x06 \x03(\x0b\x32\x11.outcrop.v1.Space\x12\x13\n\x0b\x64\x65scription\x18\x07 \x01(\t\x12\x0f\n\x07\x63lasses\x18\x08 \x03(\t\x12\x10\n\x08\x65xamples\x18\t \x01(\x03\x12*\n\nevaluation\x18\n \x01(\x0b\x32\x16.outcrop.v1.Evaluation\x12\r\n\x05notes\x18\x0b \x03(\t\x12\x0f\n\x07problem\x18\x0c \x01(\t\"|\n\x16TrainClassifierRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.outcrop.v1.TrainingSettings\x12\x10\n\x08\x61\x63tivate\x18\x04 \x01(\x08\"7\n\x17TrainClassifierResponse\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.outcrop.v1.Job\"I\n\x14GetClassifierRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\"C\n\x15GetClassifierResponse\x12*\n\nclassifier\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Classifier\"a\n\x16ListClassifiersRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"_\n\x17ListClassifiersResponse\x12+\n\x0b\x63lassifiers\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Classifier\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"l\n\x19\x41\x63tivateClassifierRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x07version\x18\x03 \x01(\x03H\x00\x12\x11\n\x07restore\x18\x04 \x01(\x08H\x00\x42\x07\n\x05which\"H\n\x1a\x41\x63tivateClassifierResponse\x12*\n\nclassifier\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Classifier\"?\n\x1b\x44\x65\x61\x63tivateClassifierRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x1e\n\x1c\x44\x65\x61\x63tivateClassifierResponse\"L\n\x17\x44\x65leteClassifierRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\"\x1a\n\x18\x44\x65leteClassifierResponse\"\xa9\x01\n\x14SuggestLabelsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12(\n\x04kind\x18\x04 \x01(\x0e\x32\x1a.outcrop.v1.SuggestionKind\x12\r\n\x05limit\x18\x05 \x01(\x05\x12%\n\x06\x66ilter\x18\x06 \x03(\x0b\x32\x15.outcrop.v1.Condition\"l\n\nSuggestion\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12*\n\nprediction\x18\x02 \x01(\x0b\x32\x16.outcrop.v1.Prediction\x12\x0e\n\x06reason\x18\x03 \x01(\t\"D\n\x15SuggestLabelsResponse\x12+\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Suggestion*f\n\x0eSuggestionKind\x12\x1f\n\x1bSUGGESTION_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14SUGGESTION_KIND_NEXT\x10\x01\x12\x19\n\x15SUGGESTION_KIND_WRONG\x10\x02\x32\xf1\x05\n\x15\x43lassificationService\x12\x45\n\x08\x43lassify\x12\x1b.outcrop.v1.ClassifyRequest\x1a\x1c.outcrop.v1.ClassifyResponse\x12Z\n\x0fTrainClassifier\x12\".outcrop.v1.TrainClassifierRequest\x1a#.outcrop.v1.TrainClassifierResponse\x12T\n\rGetClassifier\x12 .outcrop.v1.GetClassifierRequest\x1a!.outcrop.v1.GetClassifierResponse\x12Z\n\x0fListClassifiers\x12\".outcrop.v1.ListClassifiersRequest\x1a#.outcrop.v1.ListClassifiersResponse\x12\x63\n\x12\x41\x63tivateClassifier\x12%.outcrop.v1.ActivateClassifierRequest\x1a&.outcrop.v1.ActivateClassifierResponse\x12i\n\x14\x44\x65\x61\x63tivateClassifier\x12\'.outcrop.v1.DeactivateClassifierRequest\x1a(.outcrop.v1.DeactivateClassifierResponse\x12]\n\x10\x44\x65leteClassifier\x12#.outcrop.v1.DeleteClassifierRequest\x1a$.outcrop.v1.DeleteClassifierResponse\x12T\n\rSuggestLabels\x12 .outcrop.v1.SuggestLabelsRequest\x1a!.outcrop.v1.SuggestLabelsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.classification_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CLASSIFYREQUEST']._serialized_start=75
-  _globals['_CLASSIFYREQUEST']._serialized_end=199
-  _globals['_CLASSIFYRESPONSE']._serialized_start=201
-  _globals['_CLASSIFYRESPONSE']._serialized_end=264
-  _globals['_CLASSIFICATIONSERVICE']._serialized_start=266
-  _globals['_CLASSIFICATIONSERVICE']._serialized_end=360
+  _globals['_SUGGESTIONKIND']._serialized_start=2138
+  _globals['_SUGGESTIONKIND']._serialized_end=2240
+  _globals['_CLASSIFYREQUEST']._serialized_start=161
+  _globals['_CLASSIFYREQUEST']._serialized_end=302
+  _globals['_CLASSIFYRESPONSE']._serialized_start=304
+  _globals['_CLASSIFYRESPONSE']._serialized_end=367
+  _globals['_TRAININGSETTINGS']._serialized_start=370
+  _globals['_TRAININGSETTINGS']._serialized_end=548
+  _globals['_CLASSIFIER']._serialized_start=551
+  _globals['_CLASSIFIER']._serialized_end=874
+  _globals['_TRAINCLASSIFIERREQUEST']._serialized_start=876
+  _globals['_TRAINCLASSIFIERREQUEST']._serialized_end=1000
+  _globals['_TRAINCLASSIFIERRESPONSE']._serialized_start=1002
+  _globals['_TRAINCLASSIFIERRESPONSE']._serialized_end=1057
+  _globals['_GETCLASSIFIERREQUEST']._serialized_start=1059
+  _globals['_GETCLASSIFIERREQUEST']._serialized_end=1132
+  _globals['_GETCLASSIFIERRESPONSE']._serialized_start=1134
+  _globals['_GETCLASSIFIERRESPONSE']._serialized_end=1201
+  _globals['_LISTCLASSIFIERSREQUEST']._serialized_start=1203
+  _globals['_LISTCLASSIFIERSREQUEST']._serialized_end=1300
+  _globals['_LISTCLASSIFIERSRESPONSE']._serialized_start=1302
+  _globals['_LISTCLASSIFIERSRESPONSE']._serialized_end=1397
+  _globals['_ACTIVATECLASSIFIERREQUEST']._serialized_start=1399
+  _globals['_ACTIVATECLASSIFIERREQUEST']._serialized_end=1507
+  _globals['_ACTIVATECLASSIFIERRESPONSE']._serialized_start=1509
+  _globals['_ACTIVATECLASSIFIERRESPONSE']._serialized_end=1581
+  _globals['_DEACTIVATECLASSIFIERREQUEST']._serialized_start=1583
+  _globals['_DEACTIVATECLASSIFIERREQUEST']._serialized_end=1646
+  _globals['_DEACTIVATECLASSIFIERRESPONSE']._serialized_start=1648
+  _globals['_DEACTIVATECLASSIFIERRESPONSE']._serialized_end=1678
+  _globals['_DELETECLASSIFIERREQUEST']._serialized_start=1680
+  _globals['_DELETECLASSIFIERREQUEST']._serialized_end=1756
+  _globals['_DELETECLASSIFIERRESPONSE']._serialized_start=1758
+  _globals['_DELETECLASSIFIERRESPONSE']._serialized_end=1784
+  _globals['_SUGGESTLABELSREQUEST']._serialized_start=1787
+  _globals['_SUGGESTLABELSREQUEST']._serialized_end=1956
+  _globals['_SUGGESTION']._serialized_start=1958
+  _globals['_SUGGESTION']._serialized_end=2066
+  _globals['_SUGGESTLABELSRESPONSE']._serialized_start=2068
+  _globals['_SUGGESTLABELSRESPONSE']._serialized_end=2136
+  _globals['_CLASSIFICATIONSERVICE']._serialized_start=2243
+  _globals['_CLASSIFICATIONSERVICE']._serialized_end=2996
 # @@protoc_insertion_point(module_scope)

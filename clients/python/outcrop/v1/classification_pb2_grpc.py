@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class ClassificationServiceStub:
-    """Says what a picture is.
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
     """
 
     def __init__(self, channel):
@@ -40,15 +41,102 @@ class ClassificationServiceStub:
                 request_serializer=outcrop_dot_v1_dot_classification__pb2.ClassifyRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_classification__pb2.ClassifyResponse.FromString,
                 _registered_method=True)
+        self.TrainClassifier = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/TrainClassifier',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.TrainClassifierRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.TrainClassifierResponse.FromString,
+                _registered_method=True)
+        self.GetClassifier = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/GetClassifier',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.GetClassifierRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.GetClassifierResponse.FromString,
+                _registered_method=True)
+        self.ListClassifiers = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/ListClassifiers',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.ListClassifiersRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.ListClassifiersResponse.FromString,
+                _registered_method=True)
+        self.ActivateClassifier = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/ActivateClassifier',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.ActivateClassifierRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.ActivateClassifierResponse.FromString,
+                _registered_method=True)
+        self.DeactivateClassifier = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/DeactivateClassifier',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierResponse.FromString,
+                _registered_method=True)
+        self.DeleteClassifier = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/DeleteClassifier',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.DeleteClassifierRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.DeleteClassifierResponse.FromString,
+                _registered_method=True)
+        self.SuggestLabels = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/SuggestLabels',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.FromString,
+                _registered_method=True)
 
 
 class ClassificationServiceServicer:
-    """Says what a picture is.
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
     """
 
     def Classify(self, request, context):
-        """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; NOT_FOUND for an
-        unknown classifier.
+        """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; FAILED_PRECONDITION
+        if the classifier's space has changed since it was trained.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TrainClassifier(self, request, context):
+        """Starts a job that trains the next version on the stored vectors of the labelled figures, and evaluates it.
+        INVALID_ARGUMENT for fewer than two classes; FAILED_PRECONDITION for a space that the collection lacks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetClassifier(self, request, context):
+        """One version, with its whole evaluation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListClassifiers(self, request, context):
+        """Lists versions by name and number, with their scores but not those of each class.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ActivateClassifier(self, request, context):
+        """Makes a version the one that labels the collection's figures, which are relabelled in the background.
+        FAILED_PRECONDITION if the collection no longer has its spaces.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeactivateClassifier(self, request, context):
+        """Takes a classifier's predictions off the figures, and keeps its versions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteClassifier(self, request, context):
+        """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SuggestLabels(self, request, context):
+        """Finds the figures that are most worth a person's look.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -62,6 +150,41 @@ def add_ClassificationServiceServicer_to_server(servicer, server):
                     request_deserializer=outcrop_dot_v1_dot_classification__pb2.ClassifyRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_classification__pb2.ClassifyResponse.SerializeToString,
             ),
+            'TrainClassifier': grpc.unary_unary_rpc_method_handler(
+                    servicer.TrainClassifier,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.TrainClassifierRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.TrainClassifierResponse.SerializeToString,
+            ),
+            'GetClassifier': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetClassifier,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.GetClassifierRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.GetClassifierResponse.SerializeToString,
+            ),
+            'ListClassifiers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListClassifiers,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.ListClassifiersRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.ListClassifiersResponse.SerializeToString,
+            ),
+            'ActivateClassifier': grpc.unary_unary_rpc_method_handler(
+                    servicer.ActivateClassifier,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.ActivateClassifierRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.ActivateClassifierResponse.SerializeToString,
+            ),
+            'DeactivateClassifier': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeactivateClassifier,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierResponse.SerializeToString,
+            ),
+            'DeleteClassifier': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteClassifier,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.DeleteClassifierRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.DeleteClassifierResponse.SerializeToString,
+            ),
+            'SuggestLabels': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuggestLabels,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'outcrop.v1.ClassificationService', rpc_method_handlers)
@@ -71,7 +194,8 @@ def add_ClassificationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ClassificationService:
-    """Says what a picture is.
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
     """
 
     @staticmethod
@@ -91,6 +215,195 @@ class ClassificationService:
             '/outcrop.v1.ClassificationService/Classify',
             outcrop_dot_v1_dot_classification__pb2.ClassifyRequest.SerializeToString,
             outcrop_dot_v1_dot_classification__pb2.ClassifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TrainClassifier(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/TrainClassifier',
+            outcrop_dot_v1_dot_classification__pb2.TrainClassifierRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.TrainClassifierResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetClassifier(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/GetClassifier',
+            outcrop_dot_v1_dot_classification__pb2.GetClassifierRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.GetClassifierResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListClassifiers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/ListClassifiers',
+            outcrop_dot_v1_dot_classification__pb2.ListClassifiersRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.ListClassifiersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ActivateClassifier(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/ActivateClassifier',
+            outcrop_dot_v1_dot_classification__pb2.ActivateClassifierRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.ActivateClassifierResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeactivateClassifier(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/DeactivateClassifier',
+            outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.DeactivateClassifierResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteClassifier(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/DeleteClassifier',
+            outcrop_dot_v1_dot_classification__pb2.DeleteClassifierRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.DeleteClassifierResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SuggestLabels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/SuggestLabels',
+            outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.FromString,
             options,
             channel_credentials,
             insecure,

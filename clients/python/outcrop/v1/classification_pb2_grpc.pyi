@@ -27,29 +27,71 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ClassificationServiceStub:
-    """Says what a picture is."""
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ClassificationServiceAsyncStub: ...
     Classify: _grpc.UnaryUnaryMultiCallable[_classification_pb2.ClassifyRequest, _classification_pb2.ClassifyResponse]
-    """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; NOT_FOUND for an
-    unknown classifier.
+    """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; FAILED_PRECONDITION
+    if the classifier's space has changed since it was trained.
     """
+    TrainClassifier: _grpc.UnaryUnaryMultiCallable[_classification_pb2.TrainClassifierRequest, _classification_pb2.TrainClassifierResponse]
+    """Starts a job that trains the next version on the stored vectors of the labelled figures, and evaluates it.
+    INVALID_ARGUMENT for fewer than two classes; FAILED_PRECONDITION for a space that the collection lacks.
+    """
+    GetClassifier: _grpc.UnaryUnaryMultiCallable[_classification_pb2.GetClassifierRequest, _classification_pb2.GetClassifierResponse]
+    """One version, with its whole evaluation."""
+    ListClassifiers: _grpc.UnaryUnaryMultiCallable[_classification_pb2.ListClassifiersRequest, _classification_pb2.ListClassifiersResponse]
+    """Lists versions by name and number, with their scores but not those of each class."""
+    ActivateClassifier: _grpc.UnaryUnaryMultiCallable[_classification_pb2.ActivateClassifierRequest, _classification_pb2.ActivateClassifierResponse]
+    """Makes a version the one that labels the collection's figures, which are relabelled in the background.
+    FAILED_PRECONDITION if the collection no longer has its spaces.
+    """
+    DeactivateClassifier: _grpc.UnaryUnaryMultiCallable[_classification_pb2.DeactivateClassifierRequest, _classification_pb2.DeactivateClassifierResponse]
+    """Takes a classifier's predictions off the figures, and keeps its versions."""
+    DeleteClassifier: _grpc.UnaryUnaryMultiCallable[_classification_pb2.DeleteClassifierRequest, _classification_pb2.DeleteClassifierResponse]
+    """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone."""
+    SuggestLabels: _grpc.UnaryUnaryMultiCallable[_classification_pb2.SuggestLabelsRequest, _classification_pb2.SuggestLabelsResponse]
+    """Finds the figures that are most worth a person's look."""
 
 @_typing.type_check_only
 class ClassificationServiceAsyncStub(ClassificationServiceStub):
-    """Says what a picture is."""
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Classify: _aio.UnaryUnaryMultiCallable[_classification_pb2.ClassifyRequest, _classification_pb2.ClassifyResponse]  # type: ignore[assignment]
-    """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; NOT_FOUND for an
-    unknown classifier.
+    """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; FAILED_PRECONDITION
+    if the classifier's space has changed since it was trained.
     """
+    TrainClassifier: _aio.UnaryUnaryMultiCallable[_classification_pb2.TrainClassifierRequest, _classification_pb2.TrainClassifierResponse]  # type: ignore[assignment]
+    """Starts a job that trains the next version on the stored vectors of the labelled figures, and evaluates it.
+    INVALID_ARGUMENT for fewer than two classes; FAILED_PRECONDITION for a space that the collection lacks.
+    """
+    GetClassifier: _aio.UnaryUnaryMultiCallable[_classification_pb2.GetClassifierRequest, _classification_pb2.GetClassifierResponse]  # type: ignore[assignment]
+    """One version, with its whole evaluation."""
+    ListClassifiers: _aio.UnaryUnaryMultiCallable[_classification_pb2.ListClassifiersRequest, _classification_pb2.ListClassifiersResponse]  # type: ignore[assignment]
+    """Lists versions by name and number, with their scores but not those of each class."""
+    ActivateClassifier: _aio.UnaryUnaryMultiCallable[_classification_pb2.ActivateClassifierRequest, _classification_pb2.ActivateClassifierResponse]  # type: ignore[assignment]
+    """Makes a version the one that labels the collection's figures, which are relabelled in the background.
+    FAILED_PRECONDITION if the collection no longer has its spaces.
+    """
+    DeactivateClassifier: _aio.UnaryUnaryMultiCallable[_classification_pb2.DeactivateClassifierRequest, _classification_pb2.DeactivateClassifierResponse]  # type: ignore[assignment]
+    """Takes a classifier's predictions off the figures, and keeps its versions."""
+    DeleteClassifier: _aio.UnaryUnaryMultiCallable[_classification_pb2.DeleteClassifierRequest, _classification_pb2.DeleteClassifierResponse]  # type: ignore[assignment]
+    """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone."""
+    SuggestLabels: _aio.UnaryUnaryMultiCallable[_classification_pb2.SuggestLabelsRequest, _classification_pb2.SuggestLabelsResponse]  # type: ignore[assignment]
+    """Finds the figures that are most worth a person's look."""
 
 class ClassificationServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Says what a picture is."""
+    """Says what a picture is, and trains classifiers on people's labels.
+    Every call: NOT_FOUND for an unknown classifier or version.
+    """
 
     @_abc_1.abstractmethod
     def Classify(
@@ -57,8 +99,68 @@ class ClassificationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _classification_pb2.ClassifyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_classification_pb2.ClassifyResponse, _abc.Awaitable[_classification_pb2.ClassifyResponse]]:
-        """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; NOT_FOUND for an
-        unknown classifier.
+        """Classifies an image that need not be stored. INVALID_ARGUMENT for an unreadable image; FAILED_PRECONDITION
+        if the classifier's space has changed since it was trained.
         """
+
+    @_abc_1.abstractmethod
+    def TrainClassifier(
+        self,
+        request: _classification_pb2.TrainClassifierRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.TrainClassifierResponse, _abc.Awaitable[_classification_pb2.TrainClassifierResponse]]:
+        """Starts a job that trains the next version on the stored vectors of the labelled figures, and evaluates it.
+        INVALID_ARGUMENT for fewer than two classes; FAILED_PRECONDITION for a space that the collection lacks.
+        """
+
+    @_abc_1.abstractmethod
+    def GetClassifier(
+        self,
+        request: _classification_pb2.GetClassifierRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.GetClassifierResponse, _abc.Awaitable[_classification_pb2.GetClassifierResponse]]:
+        """One version, with its whole evaluation."""
+
+    @_abc_1.abstractmethod
+    def ListClassifiers(
+        self,
+        request: _classification_pb2.ListClassifiersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.ListClassifiersResponse, _abc.Awaitable[_classification_pb2.ListClassifiersResponse]]:
+        """Lists versions by name and number, with their scores but not those of each class."""
+
+    @_abc_1.abstractmethod
+    def ActivateClassifier(
+        self,
+        request: _classification_pb2.ActivateClassifierRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.ActivateClassifierResponse, _abc.Awaitable[_classification_pb2.ActivateClassifierResponse]]:
+        """Makes a version the one that labels the collection's figures, which are relabelled in the background.
+        FAILED_PRECONDITION if the collection no longer has its spaces.
+        """
+
+    @_abc_1.abstractmethod
+    def DeactivateClassifier(
+        self,
+        request: _classification_pb2.DeactivateClassifierRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.DeactivateClassifierResponse, _abc.Awaitable[_classification_pb2.DeactivateClassifierResponse]]:
+        """Takes a classifier's predictions off the figures, and keeps its versions."""
+
+    @_abc_1.abstractmethod
+    def DeleteClassifier(
+        self,
+        request: _classification_pb2.DeleteClassifierRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.DeleteClassifierResponse, _abc.Awaitable[_classification_pb2.DeleteClassifierResponse]]:
+        """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone."""
+
+    @_abc_1.abstractmethod
+    def SuggestLabels(
+        self,
+        request: _classification_pb2.SuggestLabelsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.SuggestLabelsResponse, _abc.Awaitable[_classification_pb2.SuggestLabelsResponse]]:
+        """Finds the figures that are most worth a person's look."""
 
 def add_ClassificationServiceServicer_to_server(servicer: ClassificationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

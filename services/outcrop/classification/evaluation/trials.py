@@ -36,14 +36,18 @@ class Plan:
 
 def make_plan(examples: Examples, split: Sequence[str] = (), folds: int = 0, repeats: int = 1, seed: int = 0) -> Plan:
     """Follows `split`, one word for each image, unless it is blank or a number of `folds` is asked for."""
-    if folds and not 2 <= folds <= MAX_FOLDS:
-        raise InvalidArgument(f"The number of folds is {folds}; it must be from 2 to {MAX_FOLDS}.")
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise InvalidArgument(f"The number of repeats is {repeats}; it must be from 1 to {MAX_REPEATS}.")
+    check_folds(folds, repeats)
     words = [word.strip().lower() for word in split]
     if any(words) and not folds:
         return _given_split(examples, words, seed)
     return _cross_validation(examples, folds or DEFAULT_FOLDS, range(seed, seed + repeats))
+
+
+def check_folds(folds: int, repeats: int = 1) -> None:
+    if folds and not 2 <= folds <= MAX_FOLDS:
+        raise InvalidArgument(f"The number of folds is {folds}; it must be from 2 to {MAX_FOLDS}.")
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise InvalidArgument(f"The number of repeats is {repeats}; it must be from 1 to {MAX_REPEATS}.")
 
 
 def _cross_validation(examples: Examples, folds: int, seeds: range) -> Plan:

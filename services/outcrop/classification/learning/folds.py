@@ -12,10 +12,10 @@ from outcrop.classification.learning.arrays import Bools, Indices
 NEVER_HELD_OUT = -1
 
 
-def linked(count: int, *keys: Sequence[Hashable]) -> Indices:
-    """A group number for each example. Examples that share a value of any key, directly or through others,
-    get the same number. An empty value links nothing."""
-    pairs = [(row, row) for row in range(count)]
+def linked(count: int, *keys: Sequence[Hashable], pairs: Sequence[tuple[int, int]] = ()) -> Indices:
+    """A group number for each example. Examples that share a value of any key or form a pair, directly or
+    through others, get the same number. An empty value links nothing."""
+    pairs = [*pairs, *((row, row) for row in range(count))]
     for values in keys:
         first: dict[Hashable, int] = {}
         pairs += [

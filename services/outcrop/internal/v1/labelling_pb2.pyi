@@ -40,18 +40,20 @@ class LabelFiguresResponse(_message.Message):
     def __init__(self, figures: _Optional[_Iterable[_Union[_resources_pb2.Figure, _Mapping]]] = ...) -> None: ...
 
 class LabelImageRequest(_message.Message):
-    __slots__ = ("collection", "image", "labels", "classifier", "caption")
+    __slots__ = ("collection", "image", "labels", "classifier", "caption", "version")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     CLASSIFIER_FIELD_NUMBER: _ClassVar[int]
     CAPTION_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     collection: _store_pb2.CollectionRecord
     image: _resources_pb2.Image
     labels: _containers.RepeatedScalarFieldContainer[str]
     classifier: str
     caption: str
-    def __init__(self, collection: _Optional[_Union[_store_pb2.CollectionRecord, _Mapping]] = ..., image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., labels: _Optional[_Iterable[str]] = ..., classifier: _Optional[str] = ..., caption: _Optional[str] = ...) -> None: ...
+    version: int
+    def __init__(self, collection: _Optional[_Union[_store_pb2.CollectionRecord, _Mapping]] = ..., image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., labels: _Optional[_Iterable[str]] = ..., classifier: _Optional[str] = ..., caption: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
 
 class LabelImageResponse(_message.Message):
     __slots__ = ("predictions",)

@@ -1,0 +1,1 @@
+"""The classification service: kinds without training, and classifiers that users train."""
