@@ -16,6 +16,7 @@ import torch
 from outcrop.errors import FailedPrecondition, OutcropError
 from outcrop.extraction.export import towers
 from outcrop.extraction.export.graph import text_graph, vision_graph
+from outcrop.extraction.export.multilingual import REPOSITORY, export_multilingual
 from outcrop.extraction.export.probes import PROBE_TEXT, probe_windows
 from outcrop.extraction.export.sources import Backbone, load_backbone
 from outcrop.extraction.export.tokenizer import tokenizer_json
@@ -25,17 +26,35 @@ from outcrop.extraction.runtime import least_cosine, open_session
 from outcrop.settings import PRECISIONS
 
 _SAME = 0.9999
+_OPENAI_B32 = "a208a6d7caf1e981"  # the digest of the weights in whose space the multilingual encoder writes
 
 
 def export(name: str, weights: Path | None, folder: Path) -> None:
-    _say("1/3 loading the weights" if weights else "1/3 downloading the weights")
+    _say("loading the weights" if weights else "downloading the weights")
     backbone = load_backbone(name, weights)
-    _say("2/3 writing the image encoder")
+    _say("writing the image encoder")
     dimension, any_size = _export_images(backbone, folder)
-    _say("3/3 writing the text encoder, if there is one")
     context_length = _export_text(backbone, folder) if backbone.library == "open_clip" else 0
-    Manifest(backbone.architecture, backbone.digest(), dimension, backbone.window, any_size, context_length).write(
-        folder
+    digest = backbone.digest()
+    Manifest(backbone.architecture, digest, dimension, backbone.window, any_size, context_length).write(folder)
+    if digest == _OPENAI_B32:
+        _export_multilingual(weights and weights / "multilingual", folder)
+
+
+def _export_multilingual(source: Path | None, folder: Path) -> None:
+    """Without it, captions still match in every language, so its absence stops nothing."""
+    _say("adding the multilingual text encoder")
+    try:
+        export_multilingual(source, folder)
+        if _agrees(folder, "multilingual"):
+            return
+    except Exception as error:
+        _say(f"that failed: {str(error).partition(chr(10))[0][:200]}")
+    for path in folder.glob("multilingual-*"):
+        path.unlink()
+    _say(
+        f"Only English words will be compared with pictures. To mend that, put a copy of {REPOSITORY} "
+        "in FOLDER/multilingual, beside CLIP's weights, and run: outcrop models add clip --from FOLDER"
     )
 
 
@@ -62,6 +81,7 @@ def _export_text(backbone: Backbone, folder: Path) -> int:
     network, tokenizer = backbone.network, SimpleTokenizer()
     if getattr(network, "vocab_size", None) != tokenizer.vocab_size:
         return 0
+    _say("writing the text encoder")
     tokens = tokenizer([PROBE_TEXT], context_length=network.context_length)
     with torch.no_grad():
         vectors = network.encode_text(tokens).numpy()

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from outcrop.extraction.export.transformer import Block, Floats, Linear, Norm, Transformer, rotate
 
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 _NORMED_RANGE = 4.2  # standard deviations: clipping and rounding then cost about the same
 _GELU_ZERO = 24  # of the 256 levels, those left for GELU's shallow negative side
 _GELU_LEAST = 0.17
@@ -43,7 +43,7 @@ class TextTower:
 
 def vision_graph(tower: VisionTower, precision: str) -> onnx.ModelProto:
     """`pixels` (windows x size x size x 3, uint8) to `vectors` (windows x dimension, float32)."""
-    graph = _Graph(precision)
+    graph = Graph(precision)
     body, enter = rotate(tower.body)
     side, patch = round(len(tower.positions) ** 0.5), tower.patch
     x = graph.op("Reshape", "pixels", graph.ints(-1, side, patch, side, patch * 3))
@@ -68,24 +68,23 @@ def vision_graph(tower: VisionTower, precision: str) -> onnx.ModelProto:
 
 def text_graph(tower: TextTower, precision: str) -> onnx.ModelProto:
     """`tokens` (texts x length, int64, each ending in its end token) to `vectors` (texts x dimension, float32)."""
-    graph = _Graph(precision)
+    graph = Graph(precision)
     body, enter = rotate(tower.body)
     table = graph.constant(tower.tokens @ enter, np.float32 if precision == "fp32" else np.float16)
     x = graph.op("Cast", graph.op("Gather", table, "tokens"), to=graph.float_type)
-    length = graph.op("Shape", "tokens", start=1)
-    x = graph.op("Add", x, graph.op("Slice", graph.floats(tower.positions @ enter), graph.ints(0), length))
+    x = graph.op("Add", x, graph.positions(tower.positions @ enter))
     x = _encode(graph, body, x, keep=-1, causal=True)
     return graph.model(graph.exact(x)(body.head), "tokens", TensorProto.INT64, ["texts", "length"])
 
 
-def _encode(graph: "_Graph", body: Transformer, x: str, *, keep: int | None, causal: bool) -> str:
+def _encode(graph: "Graph", body: Transformer, x: str, *, keep: int | None, causal: bool) -> str:
     """Runs the blocks and the last norm. When only token `keep` is wanted, the last block computes no other."""
     for block in body.blocks:
         x = _block(graph, body, block, x, keep=keep if block is body.blocks[-1] else None, causal=causal)
     return graph.norm(x, body)
 
 
-def _block(graph: "_Graph", body: Transformer, block: Block, x: str, *, keep: int | None, causal: bool) -> str:
+def _block(graph: "Graph", body: Transformer, block: Block, x: str, *, keep: int | None, causal: bool) -> str:
     project = graph.from_norm(graph.norm(x, body))
     key, value = project(block.key), project(block.value)
     if keep is not None:
@@ -96,16 +95,16 @@ def _block(graph: "_Graph", body: Transformer, block: Block, x: str, *, keep: in
         project(block.query),
         key,
         value,
-        domain=_FUSED,
+        domain=FUSED,
         num_heads=body.heads,
         unidirectional=int(causal and keep is None),
     )
     x = graph.op("Add", x, graph.from_signed(attended)(block.mix))
     hidden = graph.from_norm(graph.norm(x, body))(block.expand)
     if body.quick_gelu:
-        hidden = graph.op("QuickGelu", hidden, domain=_FUSED)
+        hidden = graph.op("QuickGelu", hidden, domain=FUSED)
     else:
-        hidden = graph.op("FastGelu" if graph.int8 else "Gelu", hidden, domain=_FUSED)
+        hidden = graph.op("FastGelu" if graph.int8 else "Gelu", hidden, domain=FUSED)
     return graph.op("Add", x, graph.from_gelu(hidden)(block.contract))
 
 
@@ -120,7 +119,7 @@ def _quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
     return np.rint(weight / scale).astype(np.int8), scale
 
 
-class _Graph:
+class Graph:
     """Collects nodes. No scale is taken over more than one token, so a vector does not depend on its batch."""
 
     def __init__(self, precision: str) -> None:
@@ -148,6 +147,10 @@ class _Graph:
 
     def tokens(self, x: str, start: int, stop: int | None) -> str:
         return self.op("Slice", x, self.ints(start), self.ints(2**31 if stop is None else stop), self.ints(1))
+
+    def positions(self, table: Floats) -> str:
+        """As many rows as the input `tokens` is long."""
+        return self.op("Slice", self.floats(table), self.ints(0), self.op("Shape", "tokens", start=1))
 
     def norm(self, x: str, body: Transformer) -> str:
         """The stream is centred already, so a layer norm is a division by the root mean square."""
@@ -191,7 +194,7 @@ class _Graph:
         rounded, scales = _quantise(weight)
         inputs = [self.constant(rounded, np.int8), self.floats(step), self.floats(scales)]
         inputs += [self.constant(zero, np.uint8), "", "" if bias is None else self.floats(bias)]
-        return self.op("MatMulIntegerToFloat", levels, *inputs, domain=_FUSED)
+        return self.op("MatMulIntegerToFloat", levels, *inputs, domain=FUSED)
 
     def model(self, result: str, source: str, source_type: int, source_shape: list[str | int]) -> onnx.ModelProto:
         flat = self.op("Flatten", result, axis=1)
@@ -203,5 +206,5 @@ class _Graph:
             [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, [source_shape[0], "dimension"])],
             self._constants,
         )
-        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
+        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(FUSED, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
