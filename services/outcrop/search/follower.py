@@ -71,6 +71,7 @@ class Follower:
                     self._cursor = saved = self._open()
                 self._wanted.clear()
                 self._catch_up()
+                self._index.maintain()
                 if self._cursor != saved and (self._stopped or time.monotonic() > saved_at + _SAVE_SECONDS):
                     self._index.save_cursor(saved := self._cursor)
                     saved_at = time.monotonic()
@@ -97,6 +98,7 @@ class Follower:
             with self._changed:
                 self._cursor = cursor
                 self._changed.notify_all()
+            self._index.maintain()
         with self._changed:
             self._caught_up = True
             self._changed.notify_all()

@@ -24,7 +24,7 @@ def where(collection_uid: str, clauses: Iterable[Clause]) -> tuple[str, list]:
         ]
         if clause.HasField("area"):
             parts.append(_area(clause.area))
-        selects = [_SELECT + test for test, rows in parts if rows]
+        selects = [(_SELECT + test).format(*_COLUMNS) for test, rows in parts if rows]
         parameters += [value for _, rows in parts if rows for value in (json.dumps(rows), collection_uid)]
         conditions.append(f"f.n {'NOT IN' if clause.negate else 'IN'} ({' UNION ALL '.join(selects)})")
     return " AND ".join(conditions), parameters

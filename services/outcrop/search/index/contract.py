@@ -70,8 +70,8 @@ class Index(Protocol):
     def save_cursor(self, cursor: Cursor) -> None:
         """Makes all that was written durable first."""
 
-    def maintain(self, cursor: Cursor) -> Cursor:
-        """Called between writes. Returns the cursor to go on from, which is earlier if writes are to be repeated."""
+    def maintain(self) -> None:
+        """Called between writes, for upkeep that the index does not do by itself."""
 
     def close(self) -> None: ...
 

@@ -5,6 +5,7 @@ import json
 import logging
 import shutil
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,19 @@ _FIELD_TYPES = {
     "geo": edge.PayloadSchemaType.Geo,
 }
 
+# A scan of four-bit vectors, rescored from the full ones, is fast enough for an embedded archive. Unlike a graph, it
+# costs little to build, and no filter can make it miss.
+_CONFIG = edge.EdgeConfig(
+    sparse_vectors={WORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+    quantization_config=edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4),
+    hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=100, full_scan_threshold=10_000),
+    optimizers=edge.EdgeOptimizersConfig(indexing_threshold=2_000, max_segment_size=48_000),  # both in kB
+    wal_enabled=True,
+)
+_RESCORED = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=True, oversampling=2))
+_SEGMENT_POINTS = 4000
+_LULL_SECONDS = 2
+
 
 class _Shard:
     def __init__(self, folder: Path) -> None:
@@ -32,14 +46,16 @@ class _Shard:
             self.points = edge.EdgeShard.load(str(folder))
         else:
             folder.mkdir()
-            words = {WORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)}
-            self.points = edge.EdgeShard.create(str(folder), edge.EdgeConfig(sparse_vectors=words, wal_enabled=True))
+            self.points = edge.EdgeShard.create(str(folder), _CONFIG)
         self.vectors = set(json.loads((folder / "edge_config.json").read_bytes()).get("vectors", ()))
         self.fields = set(self.points.info().payload_schema)
         self.dirty = False
+        self.unoptimised = 0
+        """Points written since it was last optimised."""
 
-    def update(self, operation: UpdateOperation) -> None:
+    def update(self, operation: UpdateOperation, points: int = 0) -> None:
         self.dirty = True
+        self.unoptimised += points
         self.points.update(operation)
 
     def index_fields(self, payload: Payload) -> None:
@@ -59,6 +75,7 @@ class EdgeIndex:
         folder.mkdir(exist_ok=True)
         self._lock = threading.RLock()
         self._shards: dict[str, _Shard] = {}
+        self._last_query = 0.0
 
     def upsert(self, uid: str, points: Sequence[Point], shapes: Mapping[str, Shape]) -> None:
         with self._lock:
@@ -70,13 +87,13 @@ class EdgeIndex:
                 shard.vectors.add(name)
             for point in points:
                 shard.index_fields(point.payload)
-            shard.update(UpdateOperation.upsert_points([_point(point) for point in points]))
+            shard.update(UpdateOperation.upsert_points([_point(point) for point in points]), len(points))
 
     def overwrite_payloads(self, uid: str, payloads: Mapping[int, Payload]) -> None:
         for point_id, payload in payloads.items():
             with self._lock:
                 self._shards[uid].index_fields(payload)
-                self._shards[uid].update(UpdateOperation.overwrite_payload([point_id], payload))
+                self._shards[uid].update(UpdateOperation.overwrite_payload([point_id], payload), 1)
 
     def read_field(self, uid: str, ids: Sequence[int], field: str) -> dict[int, Any]:
         with self._lock:
@@ -91,7 +108,9 @@ class EdgeIndex:
     def nearest(
         self, uid: str, name: str, query: Floats | Sparse, selection: Selection, limit: int
     ) -> dict[int, float]:
-        request = edge.QueryRequest(limit, query=edge.Query.Nearest(_vector(query), name), filter=_filter(selection))
+        nearest = edge.Query.Nearest(_vector(query), name)
+        request = edge.QueryRequest(limit, query=nearest, filter=_filter(selection), params=_RESCORED)
+        self._last_query = time.monotonic()
         with self._lock:
             if uid not in self._shards or name not in (WORDS, *self._shards[uid].vectors):
                 return {}
@@ -125,6 +144,7 @@ class EdgeIndex:
                         raise FileNotFoundError(uid)
                 for folder in self._folder.glob("*/"):
                     self._shards[folder.name] = self._shards.get(folder.name) or _Shard(folder)
+                    self._shards[folder.name].unoptimised = saved["shards"].get(folder.name, 0)
             return Cursor(*saved["cursor"])
         except Exception as error:  # Edge raises nothing narrower
             if any(self._folder.glob("*/")):
@@ -138,11 +158,18 @@ class EdgeIndex:
                 shard.points.flush()
                 shard.dirty = False
         draft = self._folder / "cursor.draft"
-        draft.write_text(json.dumps({"cursor": cursor, "shards": list(self._shards)}), encoding="utf-8")
+        shards = {uid: shard.unoptimised for uid, shard in self._shards.items()}
+        draft.write_text(json.dumps({"cursor": cursor, "shards": shards}), encoding="utf-8")
         draft.replace(self._folder / "cursor.json")
 
-    def maintain(self, cursor: Cursor) -> Cursor:
-        return cursor
+    def maintain(self) -> None:
+        """Quantises a segment's worth of new points. No query runs meanwhile, so it waits for a lull if it can."""
+        lull = time.monotonic() > self._last_query + _LULL_SECONDS
+        for shard in list(self._shards.values()):
+            if shard.unoptimised >= _SEGMENT_POINTS * (1 if lull else 2):
+                with self._lock:
+                    shard.points.optimize()
+                shard.unoptimised, shard.dirty = 0, True
 
     def close(self) -> None:
         with self._lock:

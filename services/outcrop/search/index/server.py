@@ -78,9 +78,8 @@ class ServerIndex:
     def save_cursor(self, cursor: Cursor) -> None:
         self.upsert("cursor", [Point(0, {}, {}, {"cursor": list(cursor)})], {})
 
-    def maintain(self, cursor: Cursor) -> Cursor:
+    def maintain(self) -> None:
         """The server optimises itself."""
-        return cursor
 
     def close(self) -> None:
         self._client.close()
