@@ -16,6 +16,7 @@ _LOGIT_SCALE = 100  # CLIP's own
 _CAPTION_WEIGHT = 6.0
 """For a name at the start of a caption, which says what the figure is. Later words mostly say what is on it."""
 _HALF_WEIGHT_WORDS = 12
+_COMMON_WEIGHT = 1.5
 _MARK_WEIGHT, _MOST_MARKS = 1.0, 3
 _TEMPLATES = ("{}", "a photo of {}.", "a figure showing {}.")
 
@@ -23,11 +24,11 @@ _TEMPLATES = ("{}", "a photo of {}.", "a figure showing {}.")
 class KindScorer:
     def __init__(self, leaves: Sequence[Leaf], embed: Embed) -> None:
         self._leaves = leaves
-        ends = np.cumsum([len(leaf.looks) for leaf in leaves])[:-1]
-        prompts = np.split(embed([look for leaf in leaves for look in leaf.looks]), ends)
-        self._looks = unit(np.array([vectors.mean(axis=0) for vectors in prompts]))
+        self._looks = embed([look for leaf in leaves for look in leaf.looks])
+        self._first_looks = np.cumsum([0, *(len(leaf.looks) for leaf in leaves[:-1])])
         self._kinds = list(dict.fromkeys(leaf.kind for leaf in leaves))
         self._members = np.array([[leaf.kind == kind for leaf in leaves] for kind in self._kinds])
+        self._priors = _COMMON_WEIGHT * (self._members & [leaf.common for leaf in leaves]).any(axis=1)
         self._called = _Phrases([leaf.called for leaf in leaves])
         self._marks = _Phrases([leaf.marks for leaf in leaves])
 
@@ -44,13 +45,15 @@ class KindScorer:
     def _scores(self, scales: Floats, caption: str, text: str) -> tuple[np.ndarray, np.ndarray]:
         """Of each kind, and of each leaf. A kind's best leaf speaks for it, so having many is no advantage."""
         # The coarsest scale: a kind is a matter of the whole layout.
-        looks = _LOGIT_SCALE * self._looks @ unit(scales[0])
+        # The best description counts. A mean of several would lie nearer to every picture, and so win too often.
+        looks = _LOGIT_SCALE * np.maximum.reduceat(self._looks @ unit(scales[0]), self._first_looks)
         called, marks = np.zeros((2, len(self._leaves)))
         for leaf, position, _ in self._called.find(words(caption)):
             called[leaf] = max(called[leaf], _CAPTION_WEIGHT / (1 + position / _HALF_WEIGHT_WORDS))
         for leaf, _ in {(leaf, phrase) for leaf, _, phrase in self._marks.find(words(text))}:
             marks[leaf] += 1
         kinds = np.where(self._members, looks, -np.inf).max(axis=1) + (self._members * called).max(axis=1)
+        kinds += self._priors
         return kinds + _MARK_WEIGHT * np.minimum(self._members @ marks, _MOST_MARKS), looks + called + marks
 
 

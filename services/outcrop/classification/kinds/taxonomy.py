@@ -1,7 +1,7 @@
 """The taxonomy of kinds, as TOML. docs/kinds.md describes the format."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from typing import Any
 
@@ -23,6 +23,7 @@ class Leaf:
     """What a caption calls it."""
     marks: tuple[str, ...]
     """Words that stand inside its pictures."""
+    common: bool = False
 
 
 def default_taxonomy() -> str:
@@ -36,7 +37,9 @@ def parse_taxonomy(text: str) -> list[Leaf]:
         raise InvalidArgument(f"The taxonomy is not valid TOML: {error}") from error
     leaves = []
     for kind, table in tables.items():
-        leaves.append(_leaf(kind, "", table))
+        if not isinstance(common := table.pop("common", False) if isinstance(table, dict) else False, bool):
+            raise InvalidArgument(f"In the taxonomy, {kind}.common must be true or false.")
+        leaves.append(replace(_leaf(kind, "", table), common=common))
         leaves += [_leaf(kind, name, inner) for name, inner in table.items() if name not in _LISTS]
     if len(tables) < 2:
         raise InvalidArgument("A taxonomy needs at least two kinds, each a table such as [map].")
