@@ -30,10 +30,8 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 _FIGURE = _pattern(_FIGURE_WORDS)
 _TABLE = _pattern(_TABLE_WORDS)
-_OPENING = re.compile(
-    rf"\W*(?:{_FIGURE_WORDS}|{_TABLE_WORDS}|supp|appen|exten|abbi|illu|ilus|foto|diag|draw|exhi|pran|plan[cs]|pict)",
-    re.I,
-)
+_LONG_WORD_STARTS = "supp|appen|exten|abbi|illu|ilus|foto|diag|draw|exhi|pran|plan[cs]|pict"
+_OPENING = re.compile(rf"\W*(?:{_FIGURE_WORDS}|{_TABLE_WORDS}|{_LONG_WORD_STARTS})", re.I)
 _SEPARATOR = re.compile(rf"\s*(?:$|[:.|{_DASH}])")
 _SCALE = re.compile(r":\d+[,. ]?000")
 _PANEL = re.compile(r"\s*\(\w[^()]{0,12}\)")

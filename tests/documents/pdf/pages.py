@@ -3,6 +3,7 @@
 import io
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -101,7 +102,7 @@ class Report:
             middle, swing = y0 + (y1 - y0) * (index + 1) / (count + 1), (y1 - y0) / (count + 1) * 0.8
             xs = np.linspace(x0, x1, 60).tolist()
             points = [(x, middle + swing * math.sin((x - x0) / 17 + 2 * index)) for x in xs]
-            for start, end in zip(points, points[1:], strict=False):
+            for start, end in pairwise(points):
                 self.line(*start, *end)
 
     def chart(self, box):

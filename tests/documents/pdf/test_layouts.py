@@ -1,5 +1,9 @@
 """Pages as reports lay them out. Each returns the (page, box, caption) of its figures, and is also read as a scan."""
 
+from itertools import pairwise
+
+import cv2
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
@@ -246,6 +250,69 @@ def two_columns(report):
     report.text(315, 420, caption := "Fig. 4. Velocity in the upper crust.", 9)
     report.prose(450, 20, 315, 245)
     return [(1, box, caption)]
+
+
+@layout
+def dense_table_with_coloured_cells(report):
+    for row in range(40):
+        for column in range(9):
+            x, y = 72 + 52 * column, 100 + 11 * row
+            fill = report.random.choice(["white", "white", "khaki", "palegreen", "pink"])
+            report.rect((x, y, x + 52, y + 11), fill, stroke=False)
+            report.text(x + 14, y + 8, f"{report.random.uniform(10, 999):.2f}", 7)
+    return []
+
+
+@layout
+def borrowed_map_with_its_old_number(report):
+    report.text(72, 100, caption := "Figure 6-1: Historical drilling")
+    report.rect(box := (72, 110, 540, 500))
+    report.curves((80, 120, 530, 440))
+    report.text(330, 480, "Figure 12: Drill plan, 1998")
+    report.prose(530, 8)
+    return [(1, box, caption)]
+
+
+@layout
+def chart_beside_a_column_of_text_in_a_shaded_box(report):
+    report.rect((60, 100, 290, 330), "gainsboro")
+    report.prose(120, 16, 70, 215)
+    report.chart(box := (310, 100, 550, 300))
+    report.text(310, 322, caption := "Figure 3. Grade and tonnage")
+    return [(1, box, caption)]
+
+
+def test_landscape_page_with_the_header_along_its_side(tmp_path):
+    report = Report((792, 612))
+    report.picture(logo().rotate(-90, expand=True), (725, 72, 765, 172))
+    report.line(720, 72, 720, 540)
+    report.text(72, 80, caption := "Figure 10-3: Long section")
+    report.picture(photo(), box := (72, 90, 690, 520))
+    check(figures(report.save(tmp_path)), [(1, box, caption)], report, 0.97)
+
+
+def test_background_of_slides_is_no_figure(tmp_path):
+    report = Report((720, 405))
+    for _ in range(2):
+        report.picture(photo(), (0, 0, 720, 405))
+        report.prose(100, 5, width=560, size=18)
+        report.turn_page()
+    assert figures(report.save(tmp_path)) == []
+
+
+def test_text_drawn_as_outlines_is_no_figure(tmp_path):
+    source = Report()
+    source.prose(90, 12)
+    report = Report()
+    outlines = cv2.findContours(
+        (np.asarray(source.as_picture(288).convert("L")) < 128).view(np.uint8), cv2.RETR_LIST, 2
+    )
+    for outline in outlines[0]:
+        points = (outline[:, 0] / 4).tolist()
+        report.pen.setLineWidth(0.4)
+        report.pen.lines([(x0, 792 - y0, x1, 792 - y1) for (x0, y0), (x1, y1) in pairwise([*points, points[0]])])
+    report.picture(photo(), box := (120, 255, 490, 500))
+    check(figures(report.save(tmp_path)), [(1, box, "")], report, 0.95)
 
 
 def check(found, expected, report, least_iou):

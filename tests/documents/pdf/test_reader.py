@@ -80,8 +80,15 @@ def test_picture_keeps_its_own_resolution(tmp_path):
     assert np.abs(figure.pixels.astype(int) - np.asarray(picture)).mean() < 1
 
 
-@pytest.mark.parametrize(("across", "down"), [(1, 20), pytest.param(80, 50, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("caption", ["Figure 1. Magnetic survey", ""])
+@pytest.mark.parametrize(
+    ("across", "down", "caption"),
+    [
+        (1, 20, "Figure 1. Survey"),
+        (1, 20, ""),
+        (20, 15, ""),
+        pytest.param(80, 50, "Figure 1. Survey", marks=pytest.mark.slow),
+    ],
+)
 def test_strips_and_tiles_are_one_figure(across, down, caption, tmp_path):
     report = Report()
     report.tiles(picture := photo(800, 600), BOX, across, down)

@@ -11,8 +11,8 @@ from outcrop.documents.layout.rect import Rect
 from outcrop.documents.layout.sheet import Mask, Sheet, dilated, extent, opened
 from outcrop.documents.layout.text import Line
 
-_RULE = 15
-"""The shortest straight run that counts as a rule."""
+_RULE = (15, 9)
+"""The shortest straight runs that count as rules: across, and down, where a table's rows are close."""
 _SOLID = 20
 """The least width and height of a piece that can be a figure, or a panel of one."""
 
@@ -94,7 +94,7 @@ def find_pieces(sheet: Sheet) -> list[Piece]:
 def _strokes(ink: Mask, pictures: Mask) -> tuple[Mask, Mask, Mask]:
     thick = opened(ink, 9, 9) | pictures
     thin = ink & (1 - thick)
-    levels, uprights = opened(thin, _RULE, 1), opened(thin, 1, _RULE)
+    levels, uprights = opened(thin, _RULE[0], 1), opened(thin, 1, _RULE[1])
     return levels, uprights, ink & (1 - dilated(levels | uprights, 3, 3)) | pictures
 
 

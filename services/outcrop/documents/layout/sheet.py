@@ -64,7 +64,15 @@ class Sheet:
     def in_margin(self, box: Rect) -> bool:
         """Tell whether `box` lies where running heads and feet do."""
         page = self.on_page(box)
+        # A landscape page of a portrait report may keep them along its sides.
+        if self.box.width > self.box.height and (box.x1 < 0.11 * self.box.x1 or box.x0 > 0.89 * self.box.x1):
+            return True
         return page.y1 < 0.13 or page.y0 > 0.9 or box.y1 < 0.1 * self.box.y1 or box.y0 > 0.92 * self.box.y1
+
+    def at_edge(self, box: Rect) -> bool:
+        """Tell whether `box` lies so far out that it can be no part of a figure that lies further in."""
+        page = self.on_page(box)
+        return page.y1 < 0.07 or page.y0 > 0.93 or page.x1 < 0.04 or page.x0 > 0.96
 
     def lines_in(self, box: Rect) -> list[Line]:
         return [line for line in self.lines if line.box.share_in(box) > 0.5]

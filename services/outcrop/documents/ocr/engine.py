@@ -14,29 +14,36 @@ Quad = NDArray[np.float32]
 """The 4 x 2 corners of a line, clockwise from the one where reading starts."""
 
 _HEIGHT = 48
-_SQUEEZE = 0.65
-_CROWDED = 0.42
-"""The letters a step of the recogniser above which it starts to drop some."""
 _MAX_WIDTH = 3200
 _TILE = 1536
 _OVERLAP = 96
+_MARGIN = 16
+# The mean and the deviation of blue, green and red that each model was trained with.
+_LEVELS = {
+    DETECTOR: np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)[..., None, None] * 255,
+    RECOGNISER: np.full((2, 3, 1, 1), 127.5, np.float32),
+}
 
 
 def detect(pixels: Pixels, scale: float) -> list[Quad]:
     """Return the outline of each line, looking at `pixels` resized by `scale`."""
-    height, width = (max(32, round(side * scale / 32) * 32) for side in pixels.shape[:2])
-    small = shrink(pixels, width, height)
+    inner_height, inner_width = (max(16, round(side * scale / 32) * 32) for side in pixels.shape[:2])
+    # Figures are cropped tightly, and the model misses text that touches the edge.
+    small = shrink(pixels, inner_width, inner_height)
+    margins = _MARGIN, _MARGIN + inner_height % 32, _MARGIN, _MARGIN + inner_width % 32
+    small = np.asarray(cv2.copyMakeBorder(small, *margins, cv2.BORDER_CONSTANT, value=_ground(small)), np.uint8)
+    height, width = small.shape[:2]
     chance = np.zeros((height, width), np.float32)
     for top in range(0, max(1, height - _OVERLAP), _TILE - _OVERLAP):
         for left in range(0, max(1, width - _OVERLAP), _TILE - _OVERLAP):
             tile = np.s_[top : top + _TILE, left : left + _TILE]
             chance[tile] = np.maximum(chance[tile], _run(DETECTOR, small[tile])[0])
 
-    stretch = np.array([pixels.shape[1] / width, pixels.shape[0] / height], np.float32)
+    stretch = np.array([pixels.shape[1] / inner_width, pixels.shape[0] / inner_height], np.float32)
     quads = []
-    for contour in cv2.findContours((chance > 0.3).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for contour in cv2.findContours((chance > 0.2).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, w, h = cv2.boundingRect(contour)
-        if w * h < 16 or chance[y : y + h, x : x + w].max() < 0.6:
+        if w * h < 16 or chance[y : y + h, x : x + w].max() < 0.45:
             continue
         centre, (length, thickness), angle = cv2.minAreaRect(contour)
         if length < thickness:
@@ -50,7 +57,7 @@ def detect(pixels: Pixels, scale: float) -> list[Quad]:
         margin = 0.75 * length * thickness / (length + thickness)
         along = np.array([math.cos(math.radians(angle)), math.sin(math.radians(angle))])
         u, v = along * (length / 2 + margin), along[::-1] * (-1, 1) * (thickness / 2 + margin)
-        corners = np.add(centre, 0.5) + np.array([-u - v, u - v, u + v, v - u])
+        corners = np.add(centre, 0.5 - _MARGIN) + np.array([-u - v, u - v, u + v, v - u])
         quads.append((corners * stretch).astype(np.float32))
     return quads
 
@@ -67,21 +74,12 @@ def cut_out(pixels: Pixels, quad: Quad) -> Pixels:
     return np.asarray(cv2.warpAffine(pixels, transform, (width, height), borderMode=cv2.BORDER_REPLICATE), np.uint8)
 
 
-def recognise(line: Pixels, *, brisk: bool = False) -> tuple[str, float]:
+def recognise(line: Pixels, squeeze: float = 1) -> tuple[str, float]:
     """Read a grey or RGB picture of one level line. Return its text and a confidence from 0 to 1.
 
-    The time is proportional to the width, so `brisk` first tries a narrowed copy, which does for all but condensed type.
+    The time is proportional to the width, which `squeeze` multiplies. Condensed type then loses letters.
     """
-    width = line.shape[1] * _HEIGHT / line.shape[0]
-    if brisk:
-        text, confidence = _decode(line, width * _SQUEEZE)
-        if len(text) * 8 < _CROWDED * width * _SQUEEZE:
-            return text, confidence
-    return _decode(line, width)
-
-
-def _decode(line: Pixels, wanted_width: float) -> tuple[str, float]:
-    width = min(_MAX_WIDTH, max(16, round(wanted_width / 8) * 8))
+    width = min(_MAX_WIDTH, max(16, round(line.shape[1] * _HEIGHT / line.shape[0] * squeeze / 8) * 8))
     chances = _run(RECOGNISER, shrink(line, width, _HEIGHT))
     best = chances.argmax(axis=1)
     kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
@@ -99,9 +97,14 @@ def shrink(pixels: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR), np.uint8)
 
 
+def _ground(pixels: Pixels) -> list[float]:
+    return np.median(pixels[::8, ::8], axis=(0, 1)).tolist()
+
+
 def _run(model: str, pixels: Pixels) -> NDArray[np.float32]:
     planes = np.stack([pixels] * 3) if pixels.ndim == 2 else pixels.transpose(2, 0, 1)[::-1]
-    batch = planes[None].astype(np.float32, order="C") / 127.5 - 1
+    mean, deviation = _LEVELS[model]
+    batch = (planes[None].astype(np.float32, order="C") - mean) / deviation
     network = session(model)
     return network.run(None, {network.get_inputs()[0].name: batch})[0][0]
 

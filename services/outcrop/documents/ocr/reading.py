@@ -16,12 +16,13 @@ from outcrop.documents.ocr.engine import Pixels, Quad, cut_out, detect, recognis
 from outcrop.documents.ocr.gate import may_hold_text
 
 _SURE = 0.75
+_SQUEEZE = 0.8
 _SHORTEST = 1.7
 """Lines under this many times as long as high are tick marks and panel letters, which nobody searches for."""
 _BUDGET = 3000
 """The summed length, in line heights, that is read of one picture: about 7,000 letters."""
 _SEEN_PIXELS = (500_000, 3_000_000)
-"""The least and the most of a picture's pixels that the detector looks at; between them, a quarter."""
+"""The least and the most of a picture's pixels that the detector looks at; between them, a third."""
 _STRIP_PIXELS = 10_000_000
 
 
@@ -73,7 +74,7 @@ def _find_lines(pixels: Pixels, known: Sequence[Rect], shortest: float) -> list[
 
 def _scale(height: int, width: int) -> float:
     area = height * width
-    scale = math.sqrt(min(max(area / 4, _SEEN_PIXELS[0]), _SEEN_PIXELS[1]) / area)
+    scale = math.sqrt(min(max(area / 3, _SEEN_PIXELS[0]), _SEEN_PIXELS[1]) / area)
     # A well log is many pages long, and its lettering is sized for its width.
     strip = min(400 / min(height, width), math.sqrt(_STRIP_PIXELS / area))
     return min(max(scale, strip), 1.0)
@@ -82,11 +83,11 @@ def _scale(height: int, width: int) -> float:
 def _read(pixels: Pixels, quad: Quad, line: Line, _: Rect) -> str:
     """Read a line, and note which way it runs."""
     crop = cut_out(pixels, quad)
-    text, confidence = recognise(crop, brisk=True)
+    text, confidence = recognise(crop, _SQUEEZE)
     across, down = np.abs(quad[1] - quad[0])
     line.turns = 3 if down > across else 0
     if line.turns and confidence < 0.9:
-        flipped = recognise(np.ascontiguousarray(crop[::-1, ::-1]), brisk=True)
+        flipped = recognise(np.ascontiguousarray(crop[::-1, ::-1]), _SQUEEZE)
         if flipped[1] > confidence:
             (text, confidence), line.turns = flipped, 1
     # Symbols and hatching come out as stray strokes and ideographs.

@@ -8,9 +8,9 @@ import pypdfium2 as pdfium
 
 from outcrop.documents.captions import parse_label
 from outcrop.documents.figure import FoundFigure, Skipped
+from outcrop.documents.layout.anchors import Region
 from outcrop.documents.layout.pieces import Piece, find_pieces, has_graphics
 from outcrop.documents.layout.rect import Rect, scaling, turning
-from outcrop.documents.layout.regions import Region
 from outcrop.documents.layout.sheet import Mask, Sheet, edges, moved, size_in_units
 from outcrop.documents.layout.text import Line, find_blocks
 from outcrop.documents.pdf.canvas import Canvas

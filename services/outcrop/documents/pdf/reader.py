@@ -12,8 +12,9 @@ import pypdfium2.raw as raw
 
 from outcrop.documents import limits
 from outcrop.documents.figure import FoundFigure, Skipped
+from outcrop.documents.layout.anchors import Region, Side
 from outcrop.documents.layout.rect import Rect
-from outcrop.documents.layout.regions import Layout, Region, Side, arrange
+from outcrop.documents.layout.regions import Layout, arrange
 from outcrop.documents.layout.text import Block, Line
 from outcrop.documents.pdf.page import Page
 from outcrop.documents.scans.figures import read_captions

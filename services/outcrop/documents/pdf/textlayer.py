@@ -18,9 +18,9 @@ _SPELLING = str.maketrans(
     | {0x02: "\xad", 0xFFFE: "\xad", 0x1E: "-"}  # 0x1E is Word's non-breaking hyphen.
     | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 )
-_ACCENTS = {"´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "˜": "\u0303", "¨": "\u0308", "¸": "\u0327"}
-# Older TeX fonts draw an accent and its letter as two characters.
-_LOOSE_ACCENT = re.compile(r"([´`ˆ˜¨]) ?([aeiouyAEIOUıñnN])|¸ ?([cC])|([cC]) ?¸")
+# Older TeX fonts draw an accent and its letter as two characters, and put a dotless i under the accent.
+_ACCENTS = {"\xb4": "\u0301", "`": "\u0300", "\u02c6": "\u0302", "\u02dc": "\u0303", "\xa8": "\u0308"}
+_LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}]) ?([aeiouynAEIOUYN\u0131])|\xb8 ?([cC])|([cC]) ?\xb8")
 _TAB = 1.5
 """The gap, in type sizes, that parts two cells or columns."""
 
@@ -95,5 +95,5 @@ def _line(words: list[tuple[str, Rect]], turns: int, to_units: Matrix) -> Line:
 
 def _accented(match: re.Match[str]) -> str:
     if match[1]:
-        return match[2].replace("ı", "i") + _ACCENTS[match[1]]
-    return (match[3] or match[4]) + _ACCENTS["¸"]
+        return match[2].replace("\u0131", "i") + _ACCENTS[match[1]]
+    return (match[3] or match[4]) + "\u0327"

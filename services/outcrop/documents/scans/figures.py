@@ -7,9 +7,10 @@ import numpy as np
 
 from outcrop.documents.captions import may_open_caption
 from outcrop.documents.figure import FoundFigure
+from outcrop.documents.layout.anchors import REACH, Region
 from outcrop.documents.layout.pieces import Piece, find_pieces
 from outcrop.documents.layout.rect import Rect, scaling
-from outcrop.documents.layout.regions import REACH, Region, arrange, caption_of
+from outcrop.documents.layout.regions import arrange, caption_of
 from outcrop.documents.layout.sheet import Sheet, extent, size_in_units
 from outcrop.documents.layout.text import Line
 from outcrop.documents.ocr import add_text
