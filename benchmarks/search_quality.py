@@ -49,7 +49,8 @@ def regions(client: Client, where: list, queries: list[Figure], chance: random.R
         if ranks[-1] == 1:
             errors.append(max(abs(a - b) for a, b in zip(hits[0].match, box, strict=True)))
     print(
-        f"crops of 40% a side: source first {mean(r == 1 for r in ranks):.2f}, in ten {mean(r <= 10 for r in ranks):.2f}; "
+        f"crops of 40% a side: source first {mean(r == 1 for r in ranks):.2f}, "
+        f"in ten {mean(r <= 10 for r in ranks):.2f}; "
         f"of the first, placed within 2%: {mean(error <= 0.02 for error in errors):.2f}"
     )
 

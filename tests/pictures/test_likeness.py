@@ -51,7 +51,8 @@ def stored(blobs, tmp_path):
 def test_small_recompressed_copies_are_known_and_charts_in_one_style_are_not(blobs, stored):
     copies = Copies(blobs)
     for number, pixels in enumerate(PICTURES):
-        assert copies.original_of(original := stored(as_file(pixels), str(number))) is None
+        original = stored(as_file(pixels), str(number))
+        assert copies.original_of(original) is None
         copies.add(original)
     for number, pixels in enumerate(PICTURES):
         half = np.array(Image.fromarray(pixels).resize((pixels.shape[1] // 2, pixels.shape[0] // 2)))

@@ -84,7 +84,8 @@ def test_a_damaged_mirror_or_one_of_another_history_is_made_again(tmp_path):
     open_catalogue(tmp_path / "backup").write_document(ARCHIVE, "elsewhere", count_up)
     shutil.rmtree(tmp_path / "store")
     shutil.copytree(tmp_path / "backup/store", tmp_path / "store")
-    assert counted(catalogue := open_catalogue(tmp_path)) == {"old": 1, "elsewhere": 1}
+    catalogue = open_catalogue(tmp_path)
+    assert counted(catalogue) == {"old": 1, "elsewhere": 1}
     catalogue.close()
     (tmp_path / "mirror/catalogue.sqlite").write_bytes(b"damaged" * 1000)
     assert counted(open_catalogue(tmp_path)) == {"old": 1, "elsewhere": 1}

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import unicodedata
 from urllib.parse import unquote
 
 from outcrop.client.channel import GROUPS_HEADER
@@ -70,7 +71,8 @@ def reader_groups(context: Context) -> Groups:
     headers = [str(value) for key, value in context.invocation_metadata() if key == GROUPS_HEADER]
     if not headers:
         return None
-    return frozenset(filter(None, (unquote(group.strip()) for header in headers for group in header.split(","))))
+    groups = (unquote(group.strip()) for header in headers for group in header.split(","))
+    return frozenset(unicodedata.normalize("NFC", group) for group in groups if group)
 
 
 def find_figures(view: View, uid: str, ids: list[str], groups: Groups) -> list[StoredFigure]:

@@ -14,7 +14,7 @@ from outcrop.store.blobs import Blobs
 from outcrop.store.view import StoredFigure, View
 
 # Beyond what halving a picture and saving it at JPEG quality 60 does to it.
-_MOST_DIFFERENCE, _MEAN_DIFFERENCE, _ASPECT, _WORST_MARK = 45, 6, 0.03, 0.4
+_MOST_DIFFERENCE, _MEAN_DIFFERENCE, _ASPECT, _WORST_MARK = 45, 6, 0.03, 0.3
 _NEIGHBOURS = 8
 _COARSE = np.cos(np.pi * np.outer(np.arange(5), np.arange(SIDE) + 0.5) / SIDE) / SIDE  # the lowest frequencies
 

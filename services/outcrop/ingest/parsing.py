@@ -12,6 +12,7 @@ from outcrop.v1.resources_pb2 import Figure
 
 MAX_CAPTION_CHARACTERS = 5_000
 MAX_TEXT_CHARACTERS = 20_000
+_LEAST_SHORT_SIDE = 448  # for thumbnails and keypoints, however little the spaces need
 
 
 @dataclass
@@ -36,6 +37,7 @@ def parse(
     from outcrop.pictures.keypoints import find_keypoints
     from outcrop.pictures.signature import signature
 
+    short_side = short_side and max(short_side, _LEAST_SHORT_SIDE)
     for found in read_figures(path, short_side=short_side, ocr=ocr):
         if isinstance(found, Skipped):
             yield found

@@ -20,7 +20,7 @@ def worst_difference(first: bytes, second: bytes) -> float:
     height, width = min(a.shape[:2], b.shape[:2])
     zoom = min(0.6, _MOST_SIDE / max(width, height))
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
-    a, b = (cv2.cvtColor(cv2.GaussianBlur(resize(x, *size), (0, 0), 0.7), cv2.COLOR_RGB2YCrCb) for x in (a, b))
+    a, b = _softened(resize(a, *size)), _softened(resize(b, *size))
     # A pixel may match any neighbour of its counterpart, since resamplers disagree by a fraction of a pixel.
     beyond = [
         difference
@@ -29,3 +29,9 @@ def worst_difference(first: bytes, second: bytes) -> float:
     ]
     contrast = np.minimum(*(cv2.morphologyEx(x, cv2.MORPH_GRADIENT, _SURROUNDINGS) for x in (a, b)))
     return float((np.maximum.reduce(beyond) / (contrast * np.float32(0.5) + _NOISE)).max())
+
+
+def _softened(pixels: np.ndarray) -> np.ndarray:
+    """Colour more than brightness, because JPEG keeps it at half the resolution and quantises it harder."""
+    channels = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))
+    return cv2.merge([cv2.GaussianBlur(c, (0, 0), sigma) for c, sigma in zip(channels, (0.7, 2, 2), strict=True)])
