@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from outcrop.errors import FailedPrecondition
+from outcrop.fitted_features import FittedFeatures
+from outcrop.fitted_spaces import is_fitted
+from outcrop.internal.v1.describing_pb2 import Picture
 from outcrop.serving.environment import Environment
-from outcrop.spaces import parse_space
+from outcrop.spaces import WeightsChanged, parse_space
 from outcrop.v1.extraction_pb2 import (
     PRECISION_UNSPECIFIED,
     EmbedImageRequest,
@@ -19,18 +21,17 @@ from outcrop.v1.resources_pb2 import Embedding, Image, Space
 from outcrop.vectors import Floats, merged, unit
 
 
-class WeightsChanged(FailedPrecondition):
-    """A space no longer gives the vectors that a collection holds."""
-
-
 class Features:
     """Each call checks that the space still has the fingerprint that the caller knows it by."""
 
     def __init__(self, environment: Environment) -> None:
         self._extraction = ExtractionServiceStub(environment.channel("extraction"))
+        self.fitted = FittedFeatures(environment)
 
     def space(self, name: str) -> Space:
         """The space of that name as it is now. Its first use may take a minute."""
+        if is_fitted(name):
+            return self.fitted.space(name)
         return self._extraction.GetSpace(GetSpaceRequest(space=name)).space
 
     def check(self, space: Space) -> None:
@@ -47,6 +48,8 @@ class Features:
         precision: Precision.ValueType = PRECISION_UNSPECIFIED,
         timeout: float | None = None,
     ) -> Embedding:
+        if space.raw_fingerprint:
+            return self.fitted.of_picture(Picture(image=image), space, timeout=timeout)
         request = EmbedImageRequest(
             image=image, space=space.name, with_windows=windows, bulk=bulk, cache=cache, precision=precision
         )
@@ -71,8 +74,11 @@ class Features:
 
 
 def short_side(spaces: Iterable[Space]) -> int | None:
-    """The short side at which a picture holds all that these spaces see of it. None is its full size."""
-    sides = [parse_space(space.name).short_side for space in spaces]
+    """The short side at which a picture holds all that these spaces see of it. None is its full size.
+
+    Fitted spaces ask for no more than the default one: the descriptors service reads their pictures itself.
+    """
+    sides = [parse_space("" if space.raw_fingerprint else space.name).short_side for space in spaces]
     return None if None in sides else max(filter(None, sides), default=None)
 
 
@@ -87,7 +93,8 @@ def search_vector(embedding: Embedding) -> Floats:
 
 def window_vectors(embedding: Embedding) -> Floats:
     """Windows x dimension, each of length 1."""
-    return unit(np.frombuffer(embedding.window_vectors, np.int8).reshape(-1, embedding.dimension).astype(np.float32))
+    dimension = embedding.window_dimension or embedding.dimension
+    return unit(np.frombuffer(embedding.window_vectors, np.int8).reshape(-1, dimension).astype(np.float32))
 
 
 def window_boxes(embedding: Embedding) -> Floats:
@@ -95,8 +102,5 @@ def window_boxes(embedding: Embedding) -> Floats:
 
 
 def _require_same(known: Space, present: Space) -> None:
-    if known.fingerprint != present.fingerprint:
-        raise WeightsChanged(
-            f"The collection was indexed with other weights than {known.name} has now, and their vectors cannot be "
-            "compared. Run `outcrop reindex` to embed it again, or put the earlier weights back."
-        )
+    if (known.raw_fingerprint or known.fingerprint) != (present.raw_fingerprint or present.fingerprint):
+        raise WeightsChanged(known.name)

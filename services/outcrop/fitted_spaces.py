@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from outcrop.errors import InvalidArgument
 from outcrop.spaces import parse_space
+from outcrop.v1.resources_pb2 import Figure
 
 SUBSPACES = ("x42", "x2", "x10m", "x10cv", "x10r", "x10s")
 SCRATCH = "scratch"
@@ -21,6 +22,15 @@ def _option(default: Any, *others: str, numbers: range = range(0), raw: bool = F
 @dataclass(frozen=True)
 class _Options:
     name: ClassVar[str]
+    most_images: ClassVar[int]
+    """A version is fitted on a sample of at most this many, which bounds its time and memory."""
+    short_side: ClassVar[int | None] = 512
+    """The short side at which an image holds all that the space sees of it. None is its full size."""
+    only: str = _option("all")
+    """The one kind of figure that a collection describes in this space."""
+
+    def covers(self, figure: Figure) -> bool:
+        return self.only in ("all", figure.kind, figure.subkind)
 
     def __str__(self) -> str:
         return self._text(fields(self))
@@ -42,6 +52,8 @@ class _Options:
 @dataclass(frozen=True)
 class Grains(_Options):
     name: ClassVar[str] = "grains"
+    most_images: ClassVar[int] = 10_000
+    short_side: ClassVar[int | None] = None
     superpixels: int | str = _option("adaptive", numbers=range(4, 100_001), raw=True)
     elbow: str = _option("fixed", "stable", raw=True)
     colours: int = _option(16, numbers=range(2, 65), raw=True)
@@ -58,6 +70,7 @@ class Grains(_Options):
 @dataclass(frozen=True)
 class Words(_Options):
     name: ClassVar[str] = "words"
+    most_images: ClassVar[int] = 1500
     features: str = _option("dense-sift", "sift", "surf", raw=True)
     size: int = _option(400, numbers=range(2, 4097))
     pyramid: int = _option(0, numbers=range(4))
@@ -71,6 +84,7 @@ class Words(_Options):
 @dataclass(frozen=True)
 class ConvWords(_Options):
     name: ClassVar[str] = "conv-words"
+    most_images: ClassVar[int] = 4000
     backbone: str = _option("densenet121", SCRATCH, raw=True)
     enhance: str = _option("auto", "on", "off", raw=True)
     dictionary: str = _option("learned", "k-means")
@@ -99,6 +113,11 @@ _SPACES: dict[str, FittedSpace] = {space.name: space for space in (Grains(), Wor
 def is_fitted(text: str) -> bool:
     """Whether the text names a space of the descriptors service, not a backbone."""
     return text.strip().partition("@")[0] in _SPACES
+
+
+def canonical(text: str) -> str:
+    """The one spelling of any space."""
+    return str(parse_fitted_space(text) if is_fitted(text) else parse_space(text))
 
 
 def parse_fitted_space(text: str) -> FittedSpace:
@@ -135,6 +154,8 @@ def _value(option: Field, text: str) -> Any:
         return text.lower()
     if option.name == "backbone" and text:
         return parse_space(text).model
+    if option.name == "only" and 0 < len(text) <= 200:
+        return text
     if text.isascii() and text.isdecimal() and len(text) < 10 and int(text) in numbers:
         return int(text)
     allowed = [*names, f"a whole number from {numbers[0]} to {numbers[-1]}"] if numbers else names

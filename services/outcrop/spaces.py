@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 
-from outcrop.errors import InvalidArgument
+from outcrop.errors import FailedPrecondition, InvalidArgument
 
 DEFAULT_SPACE = "clip"
 DEFAULT_SCALES = (1.0, 2.0)
@@ -12,6 +12,16 @@ MAX_SCALE = 8
 _LAYOUTS = ("grid", "cross", "centre", "whole")
 _POOLINGS = ("mean", "raw-mean", "median")
 _MODEL = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}|timm:\w[\w.-]{0,99}|open_clip:\w[\w.-]{0,63}/\w[\w-]{0,63}", re.ASCII)
+
+
+class WeightsChanged(FailedPrecondition):
+    """A space no longer gives the vectors that a collection holds."""
+
+    def __init__(self, space: str) -> None:
+        super().__init__(
+            f"The collection was indexed with other weights than {space} has now, and their vectors cannot be "
+            "compared. Run `outcrop reindex` to embed it again, or put the earlier weights back."
+        )
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
-import sys
-
 import cv2
 import numpy as np
 import pytest
 
 from outcrop.descriptors.methods import describe, encode, fit
 from outcrop.descriptors.version import Sample, Training, dump_version, load_version, pack, unpack
-from outcrop.descriptors.words import dictionary, local, prepare, pyramid, small_network
+from outcrop.descriptors.words import dictionary, prepare, pyramid, small_network
+from outcrop.descriptors.words.convolutional import map_features
 from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.fitted_spaces import parse_fitted_space
 from tests.descriptors.rocks import rock
@@ -17,7 +16,7 @@ WORDS = ["words@size=30", "words@sift@size=30", "words@surf@size=30", "words@siz
 SPACES = ["grains", *WORDS, "conv-words@size=32", "conv-words@size=31@k-means@enhance=on"]
 
 
-def backbone(model, pixels):
+def backbone(pixels):
     """Stands in for a network: the strength of the edges in four directions, in each 32 px square."""
     grey = pixels.mean(axis=2)
     edges = np.stack([np.abs(grey - np.roll(grey, by, (0, 1))) for by in ((0, 1), (1, 0), (1, 1), (1, -1))], axis=2)
@@ -27,7 +26,10 @@ def backbone(model, pixels):
 def samples_of(images, space):
     if "surf" in str(space):
         pytest.importorskip("mahotas")
-    return [Sample(unpack(pack(describe(pixels, space, backbone)))) for pixels in images]
+    raws = [describe(pixels, space) for pixels in images]
+    if getattr(space, "backbone", "scratch") != "scratch":
+        raws = [map_features(backbone(raw["pixels"])) for raw in raws]
+    return [Sample(unpack(pack(raw))) for raw in raws]
 
 
 def vectors_of(images, text, labels=()):
@@ -114,13 +116,6 @@ def test_keypoints_lie_where_the_detail_is(features):
     pixels[60:130, 260:340] = rock(1, 14, size=(80, 70))[0]
     [sample] = samples_of([pixels], parse_fitted_space(f"words@{features}"))
     assert np.median(sample.raw["places"], axis=0) / 256 == pytest.approx([0.75, 0.32], abs=0.06)
-
-
-def test_surf_names_its_extra_and_its_patent(monkeypatch):
-    monkeypatch.setitem(sys.modules, "mahotas.features.surf", None)
-    local._surf_function.cache_clear()
-    with pytest.raises(FailedPrecondition, match=r"`surf` extra.*patented"):
-        local.describe(ODD["grey"], "surf")
 
 
 @pytest.mark.parametrize("space", ["words@size=20", "conv-words@size=16"])

@@ -8,7 +8,7 @@ import platformdirs
 
 from outcrop.errors import InvalidArgument
 
-SERVICES = ("gateway", "ingest", "extraction", "classification", "search")
+SERVICES = ("gateway", "ingest", "extraction", "classification", "search", "descriptors")
 DOORS = ("gateway", "dispatch", *SERVICES[1:])
 """What has an address: each service, and the gateway's door for ingest workers. Their ports count up."""
 DEFAULT_PORT = 7420

@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--no-ocr", action="store_true", help="read no text out of pictures and scans")
     parser.add_argument("--no-kinds", action="store_true", help="give no kinds, and so run no image model")
 
-    parser = commands.add("embed", embed, collection=False)
+    parser = commands.add("embed", embed)
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--space", default="clip", metavar="S", help="default: clip")
     parser.add_argument("--scales", metavar="1,2,3", help="the image's short side, in windows; default: 1,2")

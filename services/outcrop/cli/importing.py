@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from outcrop.batches import batches
+from outcrop.cli.collections import settle
 from outcrop.cli.common import complain, count
 from outcrop.cli.inputs import Failures, each_file, find_files
 from outcrop.cli.output import Advance, plain, print_json, progress
 from outcrop.client import Client, Document
 from outcrop.client.inputs import path_id
 from outcrop.errors import Cause, InvalidArgument, UnreadableFile
+from outcrop.fitted_spaces import is_fitted
 from outcrop.tables import Table, read_labels, read_metadata
 from outcrop.tables.files import absolute
 
@@ -69,6 +71,8 @@ class Import:
                 self._collect(advance, 0)
             while self._waiting:
                 self._collect(advance, 0.5)
+        if wait and self._files and any(map(is_fitted, client.status().spaces)):
+            settle(client)  # a fitted space finds new figures only once it has a version
         self._summarise(wait)
         return self._failures.status
 

@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from outcrop.cli.common import Commands, Options, UsageError, complain, connect, count, names, positive
+from outcrop.cli.descriptors import add_scale
 from outcrop.cli.where import add_where, parse_where
 from outcrop.errors import UnreadableFile
 
@@ -18,6 +19,8 @@ def register(commands: Commands) -> None:
     example.add_argument("--image", metavar="FILE", help="find figures like this picture, or that contain it")
     example.add_argument("--figure", metavar="ID", help="find figures like this stored one")
     parser.add_argument("--region", type=_region, metavar="X0,Y0,X1,Y1", help="a part of the example, as fractions")
+    parser.add_argument("--grain", type=_place, metavar="X,Y", help="find single grains like the example's one there")
+    add_scale(parser, "of the --image, for the space grains")
     parser.add_argument("--space", action="append", default=[], metavar="S", help="repeat it to fuse several")
     add_where(parser)
     parser.add_argument(
@@ -48,6 +51,8 @@ def search(options: Options) -> int:
         "image",
         "figure",
         "region",
+        "grain",
+        "micrometres_per_pixel",
         "good",
         "bad",
         "within",
@@ -97,9 +102,17 @@ def _hit_json(hit: "Hit") -> dict[str, Any]:
 
 
 def _region(text: str) -> tuple[float, ...]:
+    return _fractions(text, 4, "no region; write four fractions such as 0.1,0.2,0.5,0.6")
+
+
+def _place(text: str) -> tuple[float, ...]:
+    return _fractions(text, 2, "no place; write two fractions such as 0.3,0.7")
+
+
+def _fractions(text: str, length: int, problem: str) -> tuple[float, ...]:
     try:
-        if len(edges := tuple(map(float, text.split(",")))) == 4:
-            return edges
+        if len(values := tuple(map(float, text.split(",")))) == length:
+            return values
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is no region; write four fractions such as 0.1,0.2,0.5,0.6")
+    raise argparse.ArgumentTypeError(f"{text!r} is {problem}")

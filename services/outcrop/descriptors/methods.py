@@ -3,19 +3,18 @@
 from outcrop.descriptors.grains import features as grains
 from outcrop.descriptors.version import Arrays, Encoded, Sample, Training, Version
 from outcrop.descriptors.words import convolutional, local, vocabulary
-from outcrop.descriptors.words.convolutional import Backbone
 from outcrop.errors import FailedPrecondition
 from outcrop.fitted_spaces import FittedSpace, Grains, Words
 from outcrop.images.resize import Pixels
 
 
-def describe(pixels: Pixels, space: FittedSpace, backbone: Backbone, reduction: float = 1) -> Arrays:
+def describe(pixels: Pixels, space: FittedSpace, reduction: float = 1, grain: grains.Place | None = None) -> Arrays:
     """The raw features of upright RGB pixels, which are `reduction` times smaller than the image."""
     if isinstance(space, Grains):
-        return grains.describe(pixels, space, reduction)
+        return grains.describe(pixels, space, reduction, grain)
     if isinstance(space, Words):
         return local.describe(pixels, space.features)
-    return convolutional.describe(pixels, space, backbone)
+    return convolutional.describe(pixels, space)
 
 
 def fit(space: FittedSpace, training: Training) -> Version:

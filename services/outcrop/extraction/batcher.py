@@ -120,7 +120,7 @@ class Batcher:
         with self._changed:
             for job, part in batch:
                 if job.vectors is None:
-                    job.vectors = np.empty((len(job.windows), vectors.shape[1]), np.float32)
+                    job.vectors = np.empty((len(job.windows), *vectors.shape[1:]), np.float32)
                 count = part.stop - part.start
                 job.vectors[part], vectors = vectors[:count], vectors[count:]
                 job.done += count

@@ -69,8 +69,7 @@ class Engine:
         """The features of an upright RGB image at each of the space's scales."""
         manifest = self.manifest_for(space)
         network = self.network(space.model, precision)
-        shape = (self._threads, _CPU_BATCH) if network.device == "cpu" else (_GPU_LANES, _GPU_BATCH)
-        batcher = self._once((Batcher, network.device), lambda: Batcher(*shape))
+        batcher = self._batcher(network)
         running = []
         for scale in space.scales:
             tiling = tile(pixels.shape[1], pixels.shape[0], space, scale, manifest.window)
@@ -78,6 +77,13 @@ class Engine:
             windows = [scaled[y0:y1, x0:x1] for x0, y0, x1, y1 in tiling.windows.tolist()]
             running.append((batcher.submit(network, windows, bulk=bulk, wanted=wanted), tiling.boxes))
         return [ScaleFeatures(_pool(job.result(), space.pooling), job.result(), boxes) for job, boxes in running]
+
+    def last_map(self, pixels: NDArray[np.uint8], model: str, *, bulk: bool, wanted: Callable[[], bool]) -> Floats:
+        """Rows x columns x channels, of the pixels at their own size."""
+        network = self.network(model)
+        if not network.has_maps:
+            raise InvalidArgument(f"{model} gives no convolutional map. Take a network such as densenet121.")
+        return _finite(self._batcher(network).submit(network.maps, [pixels], bulk=bulk, wanted=wanted).result()[0])
 
     def embed_text(self, text: str, model: str, precision: str = "") -> Floats:
         """A unit vector that can be compared with the model's image vectors."""
@@ -90,6 +96,10 @@ class Engine:
         for item in list(self._loaded.values()):
             if isinstance(item, Batcher):
                 item.close()
+
+    def _batcher(self, network: Network) -> Batcher:
+        shape = (self._threads, _CPU_BATCH) if network.device == "cpu" else (_GPU_LANES, _GPU_BATCH)
+        return self._once((Batcher, network.device), lambda: Batcher(*shape))
 
     def _tower(self, model: str, tower: str, precision: str) -> Network:
         return self._once((model, tower, precision), functools.partial(self._load, model, tower, precision))
@@ -107,9 +117,14 @@ class Engine:
             return self._loaded[key]
 
 
-def _pool(vectors: Floats, pooling: str) -> Floats:
-    if not np.isfinite(vectors).all():
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
         raise FailedPrecondition("The model overflowed on this image. Set OUTCROP_PRECISION=fp32.")
+    return values
+
+
+def _pool(vectors: Floats, pooling: str) -> Floats:
+    vectors = _finite(vectors)
     if pooling == "median":
         return np.median(unit(vectors), axis=0)
     return (vectors if pooling == "raw-mean" else unit(vectors)).mean(axis=0)

@@ -32,6 +32,14 @@ class Network:
     def __call__(self, inputs: NDArray) -> Floats:
         return _run(self.session, inputs)
 
+    @property
+    def has_maps(self) -> bool:
+        return any(output.name == "maps" for output in self.session.get_outputs())
+
+    def maps(self, inputs: NDArray) -> Floats:
+        """The last convolutional map of each window: windows x rows x columns x channels."""
+        return _run(self.session, inputs, "maps")
+
 
 def load_network(folder: Path, tower: str, device: str, precision: str) -> Network:
     """Opens the `image` or `text` tower.
@@ -98,5 +106,5 @@ def least_cosine(session: onnxruntime.InferenceSession, probes: Path) -> float:
         return float((unit(vectors) * unit(reference["vectors"])).sum(axis=1).min())
 
 
-def _run(session: onnxruntime.InferenceSession, inputs: NDArray) -> Floats:
-    return session.run(["vectors"], {session.get_inputs()[0].name: inputs})[0]
+def _run(session: onnxruntime.InferenceSession, inputs: NDArray, output: str = "vectors") -> Floats:
+    return session.run([output], {session.get_inputs()[0].name: inputs})[0]

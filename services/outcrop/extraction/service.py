@@ -8,8 +8,10 @@ from outcrop import settings
 from outcrop.errors import InvalidArgument
 from outcrop.extraction.cache import VectorCache, cache_keys
 from outcrop.extraction.engine import Engine
+from outcrop.internal.v1.describing_pb2 import GetMapRequest, GetMapResponse
+from outcrop.internal.v1.describing_pb2_grpc import MapServiceServicer
 from outcrop.pictures import decoding
-from outcrop.pictures.transport import read_image
+from outcrop.pictures.transport import read_image, to_array
 from outcrop.sandbox import Sandbox
 from outcrop.serving.environment import Environment, Service
 from outcrop.serving.server import Context
@@ -40,7 +42,7 @@ def create(environment: Environment) -> Service:
         engine.embed_text("map", DEFAULT_SPACE)
         sandboxes[False].run(decoding.warm_up)
 
-    return Service({"extraction": [Extraction(engine, sandboxes)]}, warm_up=warm_up)
+    return Service({"extraction": [Extraction(engine, sandboxes), Maps(engine)]}, warm_up=warm_up)
 
 
 class Extraction(ExtractionServiceServicer):
@@ -103,6 +105,16 @@ class Extraction(ExtractionServiceServicer):
             dimension=manifest.dimension,
             has_text=manifest.context_length > 0,
         )
+
+
+class Maps(MapServiceServicer):
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def GetMap(self, request: GetMapRequest, context: Context) -> GetMapResponse:
+        model = parse_space(request.model).model
+        values = self._engine.last_map(to_array(request.pixels), model, bulk=request.bulk, wanted=context.is_active)
+        return GetMapResponse(shape=values.shape, values=values.astype("<f4").tobytes())
 
 
 def _embedding(scales: list[Floats]) -> Embedding:

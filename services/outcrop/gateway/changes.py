@@ -8,6 +8,7 @@ from datetime import date
 from outcrop.errors import InvalidArgument, Superseded
 from outcrop.gateway.filters import check_location
 from outcrop.internal.v1.store_pb2 import DocumentRecord, FigureRecord
+from outcrop.magnification import scale_of
 from outcrop.v1.documents_pb2 import DocumentChanges, PageLabels, WriteOptions
 from outcrop.v1.resources_pb2 import Value
 from outcrop.values import from_message
@@ -54,6 +55,7 @@ def is_new_request(record: DocumentRecord, options: WriteOptions) -> bool:
 
 def apply_changes(record: DocumentRecord, changes: DocumentChanges) -> None:
     document = record.document
+    scale = scale_of(document.metadata)
     for given, value in changes.metadata.items():
         name = unicodedata.normalize("NFC", checked_text(given, "A field's name"))
         if value.WhichOneof("kind"):
@@ -61,6 +63,8 @@ def apply_changes(record: DocumentRecord, changes: DocumentChanges) -> None:
             document.metadata[name].CopyFrom(value)
         elif name in document.metadata:
             del document.metadata[name]
+    if scale_of(document.metadata) != scale:
+        record.generation = 0  # outdated, so that its grains get their new sizes
     if len(document.metadata) > MAX_FIELDS:
         raise InvalidArgument(f"The document would have {len(document.metadata)} fields; the limit is {MAX_FIELDS}.")
     if changes.HasField("readers"):

@@ -1,8 +1,10 @@
 """CollectionService."""
 
-from outcrop.errors import AlreadyExists, InvalidArgument
+from outcrop.errors import AlreadyExists, InvalidArgument, NotFound
+from outcrop.fitted_spaces import canonical
 from outcrop.gateway import paging
 from outcrop.gateway.archive import Archive, collection_name, reader_groups
+from outcrop.gateway.refitting import due_space
 from outcrop.internal.v1.labelling_pb2 import CheckTaxonomyRequest
 from outcrop.internal.v1.store_pb2 import CollectionRecord
 from outcrop.serving.server import Context
@@ -40,6 +42,22 @@ def change_spaces(record: CollectionRecord, spaces: list[Space]) -> None:
         del collection.next_spaces[:]
         collection.next_spaces.extend(spaces)
         record.generation += 1
+        for name in set(record.refit_above) - {space.name for space in spaces if space.version}:
+            del record.refit_above[name]
+
+
+def named_space(collection: pb.Collection, name: str) -> Space:
+    """A model's bare name also means the collection's space of that model, whatever its options."""
+    known = {space.name.partition("@")[0]: space for space in reversed(collection.spaces)}
+    known |= {space.name: space for space in collection.spaces}
+    if space := known.get(name) or known.get(canonical(name)):
+        return space
+    coming = any(name in (s.name, s.name.partition("@")[0]) for s in collection.next_spaces)
+    present = ", ".join(space.name for space in collection.spaces) or "none yet"
+    raise NotFound(
+        f"The collection has no space {name[:200]!r}; it has {present}. "
+        + ("It is being indexed in that one now." if coming else f"`outcrop reindex --add {name[:200]}` adds it.")
+    )
 
 
 class Collections(CollectionServiceServicer):
@@ -62,7 +80,10 @@ class Collections(CollectionServiceServicer):
     def GetCollection(self, request: pb.GetCollectionRequest, context: Context) -> pb.GetCollectionResponse:
         record = self._archive.collection(request.collection)
         with self._archive.view() as view:
+            record = view.collection(record.collection.name) or record  # as of the same moment as the counts
             counts = view.counts(record, reader_groups(context))
+            if due_space(view, record):
+                counts.outdated_documents = counts.documents - counts.failed_documents
         if not counts.pending_documents and not counts.outdated_documents:
             self._archive.await_index()
         return pb.GetCollectionResponse(collection=record.collection, counts=counts)
@@ -83,7 +104,7 @@ class Collections(CollectionServiceServicer):
         )
 
         def change(record: CollectionRecord) -> None:
-            change_spaces(record, spaces)
+            change_spaces(record, [_with_its_version(space, record.collection) for space in spaces])
             if settings.HasField("taxonomy") and settings.taxonomy != record.collection.taxonomy:
                 record.collection.taxonomy = settings.taxonomy
                 record.generation += 1
@@ -112,6 +133,14 @@ def _spaces(archive: Archive, names: list[str]) -> list[Space]:
             "Put clip before it."
         )
     return spaces
+
+
+def _with_its_version(space: Space, collection: pb.Collection) -> Space:
+    """A fitted space that the collection has already stays at its version."""
+    for own in (*collection.next_spaces, *collection.spaces):
+        if own.version and (own.name, own.raw_fingerprint) == (space.name, space.raw_fingerprint):
+            return own
+    return space
 
 
 def _check_taxonomy(archive: Archive, settings: pb.CollectionSettings) -> None:

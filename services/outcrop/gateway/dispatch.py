@@ -11,6 +11,7 @@ from outcrop.internal.v1 import dispatch_pb2 as pb
 from outcrop.internal.v1.dispatch_pb2_grpc import DispatchServiceServicer
 from outcrop.internal.v1.index_pb2 import AwaitLogRequest
 from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord
+from outcrop.magnification import scale_of
 from outcrop.serving.server import Context
 from outcrop.store.records import collection_folder, pack_keys
 from outcrop.v1 import documents_pb2
@@ -92,7 +93,8 @@ class Dispatch(DispatchServiceServicer):
                 given.document.state,
             ):
                 return  # deleted, replaced, or done by another worker
-            record.generation = task.collection.generation
+            rescaled = scale_of(document.metadata) != scale_of(given.document.metadata)  # while it was being ingested
+            record.generation = 0 if rescaled else task.collection.generation
             if outcome.HasField("failure") and document.state == documents_pb2.DOCUMENT_STATE_READY:
                 document.warnings[:] = [
                     *document.warnings[:20],

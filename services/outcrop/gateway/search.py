@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 from outcrop.errors import InvalidArgument, NotFound
 from outcrop.features import short_side
+from outcrop.fitted_features import require_fitted
+from outcrop.fitted_spaces import Grains
 from outcrop.gateway import filters, paging
 from outcrop.gateway.archive import Archive, find_figures, reader_groups
+from outcrop.gateway.collections import named_space
 from outcrop.gateway.duplicates import Copies
+from outcrop.internal.v1.describing_pb2 import Picture
 from outcrop.internal.v1.index_pb2 import Clause, Match, QueryRequest
 from outcrop.internal.v1.labelling_pb2 import LabelImageRequest
 from outcrop.internal.v1.store_pb2 import CollectionRecord
 from outcrop.pictures.stored import read_stored
 from outcrop.pictures.transport import WHOLE, checked_edges, read_image, to_message
 from outcrop.serving.server import Context, time_left
-from outcrop.spaces import parse_space
 from outcrop.store.facets import term
 from outcrop.store.view import Groups, StoredFigure
 from outcrop.v1 import search_pb2 as pb
@@ -61,7 +64,7 @@ class Search(SearchServiceServicer):
     ) -> QueryRequest:
         archive, example, uid = self._archive, request.example, record.uid
         query = QueryRequest(collection_uid=uid, text=request.text.strip(), region=example.HasField("box"))
-        query.spaces.extend(_spaces(record.collection, request.spaces))
+        query.spaces.extend(_spaces(record.collection, request.spaces or [Grains.name] * example.HasField("grain")))
         with archive.view() as view:
             query.filter.extend(filters.clauses(view, uid, request.filter, groups))
             query.good.extend(f.record for f in find_figures(view, uid, list(request.good_figure_ids), groups))
@@ -73,28 +76,46 @@ class Search(SearchServiceServicer):
         elif stored and query.region:
             pixels = read_stored(archive.blobs, archive.sandbox, stored.document, stored.record, side, part)
             query.pixels.CopyFrom(to_message(pixels))
-        elif stored:
+        elif stored and not example.HasField("grain"):
             query.figure.CopyFrom(stored.record)
+        self._describe(example, stored, query, timeout)
         if request.within and query.spaces:
-            query.filter.append(self._class_of(request.within, record, stored, query, timeout))
+            query.filter.append(self._class_of(request, record, stored, query, timeout))
         return query
+
+    def _describe(
+        self, example: pb.Example, stored: StoredFigure | None, query: QueryRequest, timeout: float | None
+    ) -> None:
+        """Fitted spaces read the example itself, and not its reduced pixels: sizes of grains depend on that."""
+        part, grain = (getattr(example, name) if example.HasField(name) else None for name in ("box", "grain"))
+        if grain and [space.name.partition("@")[0] for space in query.spaces] not in ([], [Grains.name]):
+            raise InvalidArgument("A single grain is sought in the space grains alone.")
+        picture = Picture(figure=stored.record, document=stored.document) if stored else Picture(image=example.image)
+        for space in query.spaces:
+            if space.raw_fingerprint and require_fitted(space) and (example.HasField("image") or part or grain):
+                found = self._archive.features.fitted.of_picture(
+                    picture, space, part=part, grain=grain, timeout=timeout
+                )
+                found.ClearField("values" if grain else "window_vectors")
+                query.described[space.fingerprint].CopyFrom(found)
 
     def _class_of(
         self,
-        within: str,
+        search: pb.SearchRequest,
         record: CollectionRecord,
         stored: StoredFigure | None,
         query: QueryRequest,
         timeout: float | None,
     ) -> Clause:
-        classifier = "" if within == "kind" else within
+        classifier = "" if search.within == "kind" else search.within
         if classifier and classifier not in record.collection.active_classifiers:
             raise NotFound(f"There is no active classifier {classifier[:80]!r}. Search within `kind`, or train one.")
         if stored:
             figure = stored.record.figure
             label = figure.predictions[classifier].label if classifier else figure.kind
         else:
-            request = LabelImageRequest(collection=record, image=Image(pixels=query.pixels), classifier=classifier)
+            image = Image(pixels=query.pixels) if query.region else search.example.image
+            request = LabelImageRequest(collection=record, image=image, classifier=classifier)
             label = self._archive.labelling.LabelImage(request, timeout=timeout).predictions[0].label
         return Clause(terms=[term(f"predicted.{classifier}" if classifier else "kind", label)])
 
@@ -131,6 +152,17 @@ def _check(request: pb.SearchRequest) -> None:
         raise InvalidArgument(f"The query has {len(request.text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
     if not has_example and (request.example.HasField("box") or request.within):
         raise InvalidArgument("A region, or a search within a class, needs an example: an image or a figure.")
+    if request.example.HasField("grain"):
+        if (
+            not has_example
+            or request.example.HasField("box")
+            or request.text
+            or request.good_figure_ids
+            or request.bad_figure_ids
+        ):
+            raise InvalidArgument("A search for a grain takes an image or a figure, and no words, region or feedback.")
+        if not (0 <= request.example.grain.x <= 1 and 0 <= request.example.grain.y <= 1):
+            raise InvalidArgument("Give the grain's place as x,y: fractions from 0 to 1, from the top left corner.")
     if max(len(request.good_figure_ids), len(request.bad_figure_ids)) > MAX_FEEDBACK:
         raise InvalidArgument(f"Feedback can name {MAX_FEEDBACK} good and {MAX_FEEDBACK} bad figures.")
     if request.per_document < 0:
@@ -138,21 +170,9 @@ def _check(request: pb.SearchRequest) -> None:
 
 
 def _spaces(collection: Collection, names: Sequence[str]) -> list[Space]:
-    """A model's bare name also means the collection's space of that model, whatever its options."""
     if not names or not collection.spaces:
         return list(collection.spaces[:1])
-    known = {space.name.partition("@")[0]: space for space in reversed(collection.spaces)}
-    known |= {space.name: space for space in collection.spaces}
-    chosen = {}
-    for name in names:
-        if not (space := known.get(name) or known.get(str(parse_space(name)))):
-            coming = any(name in (s.name, s.name.partition("@")[0]) for s in collection.next_spaces)
-            raise NotFound(
-                f"The collection has no space {name[:200]!r}; it has {', '.join(s.name for s in collection.spaces)}. "
-                + ("It is being indexed in that one now." if coming else "`outcrop reindex --add SPACE` adds one.")
-            )
-        chosen[space.fingerprint] = space
-    return list(chosen.values())
+    return list({space.fingerprint: space for space in (named_space(collection, name) for name in names)}.values())
 
 
 def _digest(request: pb.SearchRequest) -> str:

@@ -8,6 +8,7 @@ from outcrop.gateway.collections import Collections
 from outcrop.gateway.dispatch import Dispatch
 from outcrop.gateway.documents import Documents
 from outcrop.gateway.figures import Figures
+from outcrop.gateway.fitting import Fitter
 from outcrop.gateway.jobs import Jobs
 from outcrop.gateway.search import Search
 from outcrop.pictures import decoding
@@ -17,6 +18,12 @@ from outcrop.serving.environment import Environment, Service
 def create(environment: Environment) -> Service:
     archive = Archive(environment)
     dispatch, jobs = Dispatch(archive), Jobs(archive)
+    fitter = Fitter(archive, jobs)
+
+    def start() -> None:
+        for duty in (dispatch.finish_reindexing, fitter.keep_up):
+            threading.Thread(target=duty, daemon=True).start()
+
     public: list[object] = [
         Collections(archive),
         Documents(archive),
@@ -24,12 +31,12 @@ def create(environment: Environment) -> Service:
         Search(archive),
         jobs,
         *classification.servicers(archive, jobs, environment),
-        *descriptors.servicers(archive, jobs, environment),
-        forwarding.Extraction(environment),
+        descriptors.Descriptors(archive, fitter),
+        forwarding.Extraction(environment, archive),
         forwarding.Ingest(environment),
     ]
     return Service(
         {"dispatch": [dispatch], "gateway": public},
-        start=threading.Thread(target=dispatch.finish_reindexing, daemon=True).start,
+        start=start,
         warm_up=lambda: archive.sandbox.run(decoding.warm_up),
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from outcrop.batches import batches
 from outcrop.documents.figure import Skipped
 from outcrop.features import Features, WeightsChanged, short_side
+from outcrop.ingest.describing import describe_figures
 from outcrop.ingest.parsing import parse
 from outcrop.internal.v1.dispatch_pb2 import Ingested, Task
 from outcrop.internal.v1.labelling_pb2 import EmbeddedFigure, LabelFiguresRequest
@@ -35,7 +36,8 @@ class Pipeline:
 
     def run(self, task: Task, checkpoint: Callable[[], None]) -> Ingested:
         """Writes pictures and vectors to the store. `checkpoint` is called between figures, and may raise."""
-        spaces = self._usable_spaces(task.collection)
+        usable = self._usable_spaces(task.collection)
+        spaces = [space for space in usable if not space.raw_fingerprint]
         with ExitStack() as stack:
             folder = task.document.folder
             packs = {s.fingerprint: stack.enter_context(pack(self._blobs, f"{folder}{s.fingerprint}")) for s in spaces}
@@ -54,6 +56,11 @@ class Pipeline:
             else:
                 result = self._extract(task, spaces, embed, stack.enter_context(pack(self._blobs, f"{folder}pictures")))
         self._label(task.collection, result.figures)
+        # After the kinds, on which a fitted space may depend, and before the classifiers that depend on it.
+        if fitted := [space for space in usable if space.raw_fingerprint]:
+            describe_figures(self._blobs, self._features.fitted, task.document, result.figures, fitted, checkpoint)
+            if task.collection.collection.active_classifiers:
+                self._label(task.collection, result.figures)
         return result
 
     def _extract(self, task: Task, spaces: list[Space], embed: Callable, pictures: Pack) -> Ingested:
@@ -82,7 +89,7 @@ class Pipeline:
     def _refresh(self, task: Task, spaces: list[Space], embed: Callable) -> Ingested:
         """For a collection that has changed: its new spaces are added, and its dropped ones removed."""
         result = Ingested(figures=task.document.figures, warnings=task.document.document.warnings)
-        kept = {space.fingerprint for space in all_spaces(task.collection)}
+        kept = {key for space in all_spaces(task.collection) for key in (space.fingerprint, space.raw_fingerprint)}
         for figure in result.figures:
             for fingerprint in set(figure.embeddings) - kept:
                 del figure.embeddings[fingerprint]
@@ -93,7 +100,7 @@ class Pipeline:
     def _label(self, collection: CollectionRecord, figures: Iterable[FigureRecord]) -> None:
         for batch in batches(figures, _LABEL_BATCH):
             embedded = [
-                EmbeddedFigure(caption=f.figure.caption, text=f.figure.text, embeddings=self._embeddings(f))
+                EmbeddedFigure(caption=f.figure.caption, text=f.figure.text, embeddings=self._embeddings(f, collection))
                 for f in batch
             ]
             response = self._labelling.LabelFigures(LabelFiguresRequest(collection=collection, figures=embedded))
@@ -102,8 +109,9 @@ class Pipeline:
                     figure.figure.ClearField(field)
                 figure.figure.MergeFrom(labelled)
 
-    def _embeddings(self, figure: FigureRecord) -> Mapping[str, Embedding]:
-        return {key: found for key in figure.embeddings if (found := read_embedding(self._blobs, figure, key))}
+    def _embeddings(self, figure: FigureRecord, collection: CollectionRecord) -> Mapping[str, Embedding]:
+        keys = [space.fingerprint for space in all_spaces(collection)]
+        return {key: found for key in keys if (found := read_embedding(self._blobs, figure, key))}
 
     def _usable_spaces(self, record: CollectionRecord) -> list[Space]:
         """A space that is on its way out may have lost its weights already."""

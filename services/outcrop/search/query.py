@@ -67,7 +67,7 @@ class Query:
             # An uploaded picture may have been cut from a larger one, whether or not its sender knows.
             self._confirm(list(self._nearest(self._fragment_probe, _CONFIRMED)), matches)
         ranked = sorted(matches.values(), key=lambda match: (-match.score, match.figure_id))[: request.limit]
-        if request.region:
+        if probes and probes[0].vector.ndim == 2:
             self._locate_windows(probes[0], [match for match in ranked if not match.HasField("box")])
         return ranked
 
@@ -75,7 +75,12 @@ class Query:
         """Rocchio's query: the mean of the good examples, moved away from the bad ones, plus the words."""
         request = self._request
         examples = [self._stored(figure, space) for figure in request.good]
-        if request.HasField("figure"):
+        region = request.region and not space.raw_fingerprint  # a fitted space compares a region with whole figures
+        if described := request.described.get(space.fingerprint):
+            if not described.values:
+                return _Probe(space, windows_name(space.fingerprint), window_vectors(described))
+            examples.append(described)
+        elif request.HasField("figure"):
             examples.append(self._stored(request.figure, space))
         elif request.HasField("pixels") and not request.region:
             examples.append(self._features.of_image(Image(pixels=request.pixels), space, timeout=self._timeout))
@@ -84,7 +89,7 @@ class Query:
                     space, windows_name(space.fingerprint), unit(scale_vectors(examples[-1])[:1])
                 )
         good = [search_vector(example) for example in examples]
-        if request.region:
+        if region:
             good.append(self._features.of_fragment(Image(pixels=request.pixels), space, self._timeout))
         words = request.text and space.has_text
         if not good and not words:
@@ -100,7 +105,7 @@ class Query:
             vector = self._features.of_texts([request.text], space, timeout=self._timeout)[0] + vector * (
                 0.5 if good else 0.2
             )
-        if request.region:
+        if region:
             return _Probe(space, windows_name(space.fingerprint), unit(vector)[None])
         return _Probe(space, space.fingerprint, vector if euclidean else unit(vector), euclidean)
 

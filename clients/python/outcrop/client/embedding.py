@@ -16,7 +16,11 @@ class EmbeddingCalls(Connection):
     ) -> list[list[float]]:
         """The image's vector at each of the space's scales, coarsest first."""
         request = pb.EmbedImageRequest(
-            image=image_message(image), space=space, precision=_precision(precision), bulk=bulk
+            image=image_message(image),
+            space=space,
+            precision=_precision(precision),
+            bulk=bulk,
+            collection=self.collection,
         )
         embedding = ExtractionServiceStub(self._channel).EmbedImage(request).embedding
         values, size = list(embedding.values), embedding.dimension

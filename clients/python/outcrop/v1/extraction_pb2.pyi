@@ -32,20 +32,22 @@ class GetSpaceResponse(_message.Message):
     def __init__(self, space: _Optional[_Union[_resources_pb2.Space, _Mapping]] = ...) -> None: ...
 
 class EmbedImageRequest(_message.Message):
-    __slots__ = ("image", "space", "precision", "with_windows", "bulk", "cache")
+    __slots__ = ("image", "space", "precision", "with_windows", "bulk", "cache", "collection")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     WITH_WINDOWS_FIELD_NUMBER: _ClassVar[int]
     BULK_FIELD_NUMBER: _ClassVar[int]
     CACHE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     image: _resources_pb2.Image
     space: str
     precision: Precision
     with_windows: bool
     bulk: bool
     cache: bool
-    def __init__(self, image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., space: _Optional[str] = ..., precision: _Optional[_Union[Precision, str]] = ..., with_windows: _Optional[bool] = ..., bulk: _Optional[bool] = ..., cache: _Optional[bool] = ...) -> None: ...
+    collection: str
+    def __init__(self, image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., space: _Optional[str] = ..., precision: _Optional[_Union[Precision, str]] = ..., with_windows: _Optional[bool] = ..., bulk: _Optional[bool] = ..., cache: _Optional[bool] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class EmbedImageResponse(_message.Message):
     __slots__ = ("embedding", "space")

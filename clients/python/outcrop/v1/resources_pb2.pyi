@@ -21,6 +21,14 @@ class Box(_message.Message):
     y1: float
     def __init__(self, x0: _Optional[float] = ..., y0: _Optional[float] = ..., x1: _Optional[float] = ..., y1: _Optional[float] = ...) -> None: ...
 
+class Point(_message.Message):
+    __slots__ = ("x", "y")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
+
 class Location(_message.Message):
     __slots__ = ("latitude", "longitude")
     LATITUDE_FIELD_NUMBER: _ClassVar[int]
@@ -48,12 +56,14 @@ class Value(_message.Message):
     def __init__(self, text: _Optional[str] = ..., integer: _Optional[int] = ..., number: _Optional[float] = ..., flag: _Optional[bool] = ..., date: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., location: _Optional[_Union[Location, _Mapping]] = ...) -> None: ...
 
 class Image(_message.Message):
-    __slots__ = ("file", "pixels")
+    __slots__ = ("file", "pixels", "micrometres_per_pixel")
     FILE_FIELD_NUMBER: _ClassVar[int]
     PIXELS_FIELD_NUMBER: _ClassVar[int]
+    MICROMETRES_PER_PIXEL_FIELD_NUMBER: _ClassVar[int]
     file: bytes
     pixels: Pixels
-    def __init__(self, file: _Optional[bytes] = ..., pixels: _Optional[_Union[Pixels, _Mapping]] = ...) -> None: ...
+    micrometres_per_pixel: float
+    def __init__(self, file: _Optional[bytes] = ..., pixels: _Optional[_Union[Pixels, _Mapping]] = ..., micrometres_per_pixel: _Optional[float] = ...) -> None: ...
 
 class Pixels(_message.Message):
     __slots__ = ("width", "height", "rgb")
@@ -178,27 +188,39 @@ class Figure(_message.Message):
     def __init__(self, id: _Optional[str] = ..., document_id: _Optional[str] = ..., source: _Optional[str] = ..., page: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., caption_label: _Optional[str] = ..., caption: _Optional[str] = ..., text: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., kind: _Optional[str] = ..., subkind: _Optional[str] = ..., kind_confidence: _Optional[float] = ..., labels: _Optional[_Iterable[str]] = ..., predictions: _Optional[_Mapping[str, Prediction]] = ..., metadata: _Optional[_Mapping[str, Value]] = ...) -> None: ...
 
 class Space(_message.Message):
-    __slots__ = ("name", "fingerprint", "dimension", "has_text")
+    __slots__ = ("name", "fingerprint", "dimension", "has_text", "raw_fingerprint", "version", "version_key")
     NAME_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     HAS_TEXT_FIELD_NUMBER: _ClassVar[int]
+    RAW_FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    VERSION_KEY_FIELD_NUMBER: _ClassVar[int]
     name: str
     fingerprint: str
     dimension: int
     has_text: bool
-    def __init__(self, name: _Optional[str] = ..., fingerprint: _Optional[str] = ..., dimension: _Optional[int] = ..., has_text: _Optional[bool] = ...) -> None: ...
+    raw_fingerprint: str
+    version: int
+    version_key: str
+    def __init__(self, name: _Optional[str] = ..., fingerprint: _Optional[str] = ..., dimension: _Optional[int] = ..., has_text: _Optional[bool] = ..., raw_fingerprint: _Optional[str] = ..., version: _Optional[int] = ..., version_key: _Optional[str] = ...) -> None: ...
 
 class Embedding(_message.Message):
-    __slots__ = ("values", "dimension", "window_vectors", "window_boxes", "euclidean")
+    __slots__ = ("values", "dimension", "window_vectors", "window_boxes", "euclidean", "window_dimension", "micrometres_per_pixel", "raw")
     VALUES_FIELD_NUMBER: _ClassVar[int]
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     WINDOW_VECTORS_FIELD_NUMBER: _ClassVar[int]
     WINDOW_BOXES_FIELD_NUMBER: _ClassVar[int]
     EUCLIDEAN_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    MICROMETRES_PER_PIXEL_FIELD_NUMBER: _ClassVar[int]
+    RAW_FIELD_NUMBER: _ClassVar[int]
     values: _containers.RepeatedScalarFieldContainer[float]
     dimension: int
     window_vectors: bytes
     window_boxes: _containers.RepeatedScalarFieldContainer[float]
     euclidean: bool
-    def __init__(self, values: _Optional[_Iterable[float]] = ..., dimension: _Optional[int] = ..., window_vectors: _Optional[bytes] = ..., window_boxes: _Optional[_Iterable[float]] = ..., euclidean: _Optional[bool] = ...) -> None: ...
+    window_dimension: int
+    micrometres_per_pixel: float
+    raw: bytes
+    def __init__(self, values: _Optional[_Iterable[float]] = ..., dimension: _Optional[int] = ..., window_vectors: _Optional[bytes] = ..., window_boxes: _Optional[_Iterable[float]] = ..., euclidean: _Optional[bool] = ..., window_dimension: _Optional[int] = ..., micrometres_per_pixel: _Optional[float] = ..., raw: _Optional[bytes] = ...) -> None: ...

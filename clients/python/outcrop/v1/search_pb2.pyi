@@ -8,14 +8,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Example(_message.Message):
-    __slots__ = ("image", "figure_id", "box")
+    __slots__ = ("image", "figure_id", "box", "grain")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     FIGURE_ID_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
+    GRAIN_FIELD_NUMBER: _ClassVar[int]
     image: _resources_pb2.Image
     figure_id: str
     box: _resources_pb2.Box
-    def __init__(self, image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., figure_id: _Optional[str] = ..., box: _Optional[_Union[_resources_pb2.Box, _Mapping]] = ...) -> None: ...
+    grain: _resources_pb2.Point
+    def __init__(self, image: _Optional[_Union[_resources_pb2.Image, _Mapping]] = ..., figure_id: _Optional[str] = ..., box: _Optional[_Union[_resources_pb2.Box, _Mapping]] = ..., grain: _Optional[_Union[_resources_pb2.Point, _Mapping]] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
     __slots__ = ("collection", "text", "example", "good_figure_ids", "bad_figure_ids", "spaces", "filter", "within", "per_document", "keep_duplicates", "page_size", "page_token")

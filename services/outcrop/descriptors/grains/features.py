@@ -6,9 +6,13 @@ from numpy.typing import NDArray
 from outcrop.descriptors.grains.measure import LENGTH_POWERS, measure
 from outcrop.descriptors.grains.segment import segment
 from outcrop.descriptors.version import Arrays, Encoded, Sample, Training, Version
+from outcrop.errors import InvalidArgument
 from outcrop.fitted_spaces import Grains
 from outcrop.images.resize import Pixels
 from outcrop.vectors import Floats, unit
+
+Place = tuple[float, float]
+"""x and y, as fractions of the image."""
 
 SEARCHED_GRAINS = 256
 """How many of an image's grains, the largest, can be found singly."""
@@ -29,17 +33,21 @@ _WEIGHTS = np.repeat([1, 0.5, 1], [11, 30, 2])
 _RADIUS = 2
 
 
-def describe(pixels: Pixels, space: Grains, reduction: float = 1) -> Arrays:
-    """Sizes are kept in pixels of the whole image, which is `reduction` times as wide as `pixels`."""
-    table = measure(segment(pixels, space).labels)
+def describe(pixels: Pixels, space: Grains, reduction: float = 1, at: Place | None = None) -> Arrays:
+    """Sizes are kept in pixels of the whole image, which is `reduction` times as wide as `pixels`.
+
+    With `at`, the grain at that place is kept in place of the largest ones.
+    """
+    labels = segment(pixels, space).labels
+    table = measure(labels)
     measures = table.measures * (reduction**LENGTH_POWERS).astype(np.float32)
-    largest = np.argsort(-table.column("area"), kind="stable")[:SEARCHED_GRAINS]
+    kept = [_grain_at(labels, at)] if at else np.argsort(-table.column("area"), kind="stable")[:SEARCHED_GRAINS]
     field = pixels.shape[0] * pixels.shape[1] * reduction**2
     return {
         "log": x42(measures, field, logarithms=True),
         "plain": x42(measures, field, logarithms=False),
-        "grains": measures[largest],
-        "boxes": table.boxes[largest],
+        "grains": measures[kept],
+        "boxes": table.boxes[kept],
     }
 
 
@@ -98,6 +106,15 @@ def encode(sample: Sample, space: Grains, arrays: Arrays) -> Encoded:
     image = ((_image(sample, space, usual) - arrays["mean"]) / arrays["spread"])[columns] * weights
     grains = (_grains(sample, usual) - arrays["grain_mean"]) / arrays["grain_spread"] / np.sqrt(len(_POWERS))
     return Encoded(_on_sphere(image), _on_sphere(grains), sample.raw["boxes"])
+
+
+def _grain_at(labels: NDArray, at: Place) -> int:
+    height, width = labels.shape
+    if not (label := labels[min(int(at[1] * height), height - 1), min(int(at[0] * width), width - 1)]):
+        raise InvalidArgument(
+            f"There is no grain at {at[0]:g},{at[1]:g}, only matrix. `outcrop segment` shows where the grains are."
+        )
+    return int(label) - 1
 
 
 def _axial(degrees: Floats) -> tuple[complex, float, float, float]:

@@ -1,7 +1,6 @@
 """`conv-words` (Bag of Visual Words Model with Deep Spatial Features, 2017): a network's last map as dense features."""
 
 import functools
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +15,15 @@ from outcrop.fitted_spaces import SCRATCH, ConvWords
 from outcrop.images.resize import Pixels, resize
 from outcrop.vectors import Floats, quantised, unit
 
-Backbone = Callable[[str, Pixels], Floats]
-"""From a model's name and pixels to its last map, rows x columns x channels."""
-
 SIDE = 256
 _MAP_STRIDE, _FEATURES_A_WORD = 32, 20
 
 
-def describe(pixels: Pixels, space: ConvWords, backbone: Backbone) -> Arrays:
-    """The map; or, for the network that is yet to be trained, its input."""
+def describe(pixels: Pixels, space: ConvWords) -> Arrays:
+    """The network's input. Where the network is pretrained, `map_features` of its output takes its place."""
     scratch = space.backbone == SCRATCH
     pixels = resize(pixels, small_network.SIDE, small_network.SIDE) if scratch else scaled(pixels, SIDE, _MAP_STRIDE)
-    pixels = enhanced(pixels) if space.enhances else pixels
-    return {"pixels": pixels} if scratch else _features(backbone(space.backbone, pixels))
+    return {"pixels": enhanced(pixels) if space.enhances else pixels}
 
 
 def fit(space: ConvWords, training: Training) -> Version:
@@ -67,8 +62,8 @@ def encode(raw: Arrays, space: ConvWords, arrays: Arrays) -> Encoded:
     return Encoded(unit(np.append(bag, not bag.any())))
 
 
-def _features(last_map: Floats) -> Arrays:
-    """Roots keep a few strong channels from drowning the rest."""
+def map_features(last_map: Floats) -> Arrays:
+    """Of rows x columns x channels. Roots keep a few strong channels from drowning the rest."""
     values = last_map.reshape(-1, last_map.shape[2])
     return {
         "descriptors": quantised(np.sign(values) * np.sqrt(np.abs(values))),
@@ -77,7 +72,7 @@ def _features(last_map: Floats) -> Arrays:
 
 
 def _mapped(raw: Arrays, arrays: Arrays) -> Arrays:
-    return _features(small_network.last_map(raw["pixels"], arrays)) if "pixels" in raw else raw
+    return map_features(small_network.last_map(raw["pixels"], arrays)) if "pixels" in raw else raw
 
 
 def _normalised(descriptors: NDArray, arrays: Arrays) -> Floats:

@@ -1,9 +1,5 @@
 """Local features in Lab: SIFT or SURF on the lightness, with the mean a and b around the same place."""
 
-import functools
-import logging
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +7,13 @@ from numpy.typing import NDArray
 from outcrop.descriptors.version import Arrays
 from outcrop.descriptors.words.prepare import scaled
 from outcrop.descriptors.words.pyramid import grid_places
-from outcrop.errors import FailedPrecondition
 from outcrop.images.resize import Pixels
 from outcrop.vectors import Floats, unit
-
-log = logging.getLogger(__name__)
 
 DENSE_SIDE, KEYPOINT_SIDE = 256, 384
 MAX_KEYPOINTS = 1000
 STEPS = 200
 """A descriptor of length 1 is kept as bytes, in this many steps to a unit."""
-SURF_NOTICE = "SURF is patented. Check that you may use it; SIFT, the default, is free."
 _CELL, _DIRECTIONS = 4, 8
 _FLAT = 1.5  # a patch with less gradient than this is noise, and is not stretched to full length
 _COLOUR_WINDOW, _COLOUR_STEPS = 15, 2
@@ -70,18 +62,10 @@ def _sift(lightness: Pixels) -> tuple[Floats, Pixels]:
 
 
 def _surf(lightness: Pixels) -> tuple[Floats, Pixels]:
-    found = _surf_function()(lightness, max_points=MAX_KEYPOINTS)  # rows of y, x, four more values, the descriptor
+    from mahotas.features.surf import surf
+
+    found = surf(lightness, max_points=MAX_KEYPOINTS)  # rows of y, x, four more values, the descriptor
     return unit(np.nan_to_num(found[:, 6:])), _places(found[:, 1::-1], lightness)
-
-
-@functools.cache
-def _surf_function() -> Callable[..., NDArray]:
-    try:
-        from mahotas.features.surf import surf
-    except ImportError as error:
-        raise FailedPrecondition(f"SURF needs Outcrop's `surf` extra. {SURF_NOTICE}") from error
-    log.warning(SURF_NOTICE)
-    return surf
 
 
 def _root(histograms: NDArray, least: float) -> Floats:

@@ -27,13 +27,15 @@ from outcrop.v1 import documents_pb2 as outcrop_dot_v1_dot_documents__pb2
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/store.proto\x12\x13outcrop.internal.v1\x1a\x1coutcrop/v1/collections.proto\x1a\x1aoutcrop/v1/documents.proto\x1a\x1aoutcrop/v1/resources.proto\"\x93\x01\n\x08LogEntry\x12\r\n\x05token\x18\x01 \x01(\t\x12\x36\n\tdocuments\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.DocumentChange\x12.\n\x05items\x18\x03 \x03(\x0b\x32\x1f.outcrop.internal.v1.ItemChange\x12\x10\n\x08obsolete\x18\x04 \x03(\t\"<\n\x0e\x44ocumentChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nrecord_key\x18\x02 \x01(\t\"^\n\nItemChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\x05value\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x42\x08\n\x06_value\"_\n\x10\x43ollectionRecord\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12\x12\n\ngeneration\x18\x03 \x01(\x03\"\xba\x02\n\x0e\x44ocumentRecord\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.outcrop.v1.Document\x12\x0f\n\x07\x64\x65leted\x18\x02 \x01(\x08\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\x03\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x39\n\x0e\x66ormer_figures\x18\x06 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12,\n\x0cgiven_labels\x18\x07 \x03(\x0b\x32\x16.outcrop.v1.PageLabels\x12\x13\n\x0brequest_ids\x18\x08 \x03(\t\x12\x0c\n\x04\x62ulk\x18\t \x01(\x08\x12\x0b\n\x03key\x18\n \x01(\t\"\xe2\x02\n\x0c\x46igureRecord\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\x11\n\tsignature\x18\x02 \x01(\x0c\x12*\n\x07picture\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x45\n\nembeddings\x18\x05 \x03(\x0b\x32\x31.outcrop.internal.v1.FigureRecord.EmbeddingsEntry\x12,\n\tkeypoints\x18\x06 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x1aL\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.outcrop.internal.v1.Span:\x02\x38\x01\"3\n\x04Span\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/store.proto\x12\x13outcrop.internal.v1\x1a\x1coutcrop/v1/collections.proto\x1a\x1aoutcrop/v1/documents.proto\x1a\x1aoutcrop/v1/resources.proto\"\x93\x01\n\x08LogEntry\x12\r\n\x05token\x18\x01 \x01(\t\x12\x36\n\tdocuments\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.DocumentChange\x12.\n\x05items\x18\x03 \x03(\x0b\x32\x1f.outcrop.internal.v1.ItemChange\x12\x10\n\x08obsolete\x18\x04 \x03(\t\"<\n\x0e\x44ocumentChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nrecord_key\x18\x02 \x01(\t\"^\n\nItemChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\x05value\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x42\x08\n\x06_value\"\xde\x01\n\x10\x43ollectionRecord\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12\x12\n\ngeneration\x18\x03 \x01(\x03\x12J\n\x0brefit_above\x18\x04 \x03(\x0b\x32\x35.outcrop.internal.v1.CollectionRecord.RefitAboveEntry\x1a\x31\n\x0fRefitAboveEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"\xba\x02\n\x0e\x44ocumentRecord\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.outcrop.v1.Document\x12\x0f\n\x07\x64\x65leted\x18\x02 \x01(\x08\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\x03\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x39\n\x0e\x66ormer_figures\x18\x06 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12,\n\x0cgiven_labels\x18\x07 \x03(\x0b\x32\x16.outcrop.v1.PageLabels\x12\x13\n\x0brequest_ids\x18\x08 \x03(\t\x12\x0c\n\x04\x62ulk\x18\t \x01(\x08\x12\x0b\n\x03key\x18\n \x01(\t\"\xe2\x02\n\x0c\x46igureRecord\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\x11\n\tsignature\x18\x02 \x01(\x0c\x12*\n\x07picture\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x45\n\nembeddings\x18\x05 \x03(\x0b\x32\x31.outcrop.internal.v1.FigureRecord.EmbeddingsEntry\x12,\n\tkeypoints\x18\x06 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x1aL\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.outcrop.internal.v1.Span:\x02\x38\x01\"3\n\x04Span\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.internal.v1.store_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._loaded_options = None
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_options = b'8\001'
   _globals['_FIGURERECORD_EMBEDDINGSENTRY']._loaded_options = None
   _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_options = b'8\001'
   _globals['_LOGENTRY']._serialized_start=143
@@ -42,14 +44,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOCUMENTCHANGE']._serialized_end=352
   _globals['_ITEMCHANGE']._serialized_start=354
   _globals['_ITEMCHANGE']._serialized_end=448
-  _globals['_COLLECTIONRECORD']._serialized_start=450
-  _globals['_COLLECTIONRECORD']._serialized_end=545
-  _globals['_DOCUMENTRECORD']._serialized_start=548
-  _globals['_DOCUMENTRECORD']._serialized_end=862
-  _globals['_FIGURERECORD']._serialized_start=865
-  _globals['_FIGURERECORD']._serialized_end=1219
-  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_start=1143
-  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_end=1219
-  _globals['_SPAN']._serialized_start=1221
-  _globals['_SPAN']._serialized_end=1272
+  _globals['_COLLECTIONRECORD']._serialized_start=451
+  _globals['_COLLECTIONRECORD']._serialized_end=673
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_start=624
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_end=673
+  _globals['_DOCUMENTRECORD']._serialized_start=676
+  _globals['_DOCUMENTRECORD']._serialized_end=990
+  _globals['_FIGURERECORD']._serialized_start=993
+  _globals['_FIGURERECORD']._serialized_end=1347
+  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_start=1271
+  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_end=1347
+  _globals['_SPAN']._serialized_start=1349
+  _globals['_SPAN']._serialized_end=1400
 # @@protoc_insertion_point(module_scope)

@@ -42,14 +42,23 @@ class ItemChange(_message.Message):
     def __init__(self, collection_uid: _Optional[str] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
 
 class CollectionRecord(_message.Message):
-    __slots__ = ("collection", "uid", "generation")
+    __slots__ = ("collection", "uid", "generation", "refit_above")
+    class RefitAboveEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     UID_FIELD_NUMBER: _ClassVar[int]
     GENERATION_FIELD_NUMBER: _ClassVar[int]
+    REFIT_ABOVE_FIELD_NUMBER: _ClassVar[int]
     collection: _collections_pb2.Collection
     uid: str
     generation: int
-    def __init__(self, collection: _Optional[_Union[_collections_pb2.Collection, _Mapping]] = ..., uid: _Optional[str] = ..., generation: _Optional[int] = ...) -> None: ...
+    refit_above: _containers.ScalarMap[str, int]
+    def __init__(self, collection: _Optional[_Union[_collections_pb2.Collection, _Mapping]] = ..., uid: _Optional[str] = ..., generation: _Optional[int] = ..., refit_above: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class DocumentRecord(_message.Message):
     __slots__ = ("document", "deleted", "folder", "generation", "figures", "former_figures", "given_labels", "request_ids", "bulk", "key")
