@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
+from outcrop.classification.copies import with_near_copies
 from outcrop.classification.evaluation.classification import evaluate_classifier
 from outcrop.classification.evaluation.metrics import confusion, overall_scores
 from outcrop.classification.evaluation.report import render_report
@@ -18,6 +19,7 @@ from outcrop.classification.learning.folds import inner_folds, linked, splits, s
 from outcrop.errors import InvalidArgument
 from outcrop.vectors import merged
 from tests.classification.synthetic import blobs, examples_of
+from tests.support import as_file, picture
 
 quick = settings(derandomize=True, deadline=None, max_examples=50)
 pairs = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9)), min_size=2, max_size=40)
@@ -48,6 +50,18 @@ def test_folds_are_stratified_and_follow_the_seed():
 
 def test_groups_and_duplicates_link_through_each_other():
     assert linked(5, ["s", "s", "", "", "t"], [b"1", b"2", b"2", b"3", b"4"]).tolist() == [0, 0, 0, 1, 2]
+
+
+@pytest.mark.parametrize("count", [100, 6000])
+def test_near_copies_are_grouped_only_if_their_pictures_agree(count):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(count, 32)).astype("f4")
+    vectors[20:40] = vectors[:20] + random.normal(0, 0.05, (20, 32))
+    seeds = [*range(20), *range(19), 99]
+    groups = with_near_copies(
+        vectors, np.arange(count), lambda rows: [as_file(picture(seeds[r] if r < 40 else r), "JPEG") for r in rows]
+    )
+    assert (groups[:20] == groups[20:40]).tolist() == [True] * 19 + [False]
 
 
 def test_thinning_spares_rare_classes():

@@ -205,3 +205,8 @@ def test_evaluate_refuses_one_class_before_embedding(server, tmp_path):
     (tmp_path / "shale").mkdir()
     (tmp_path / "shale" / "a.png").write_bytes(b"never read")
     assert "only one class, 'shale'" in server.cli("evaluate", tmp_path, status=2).stderr
+
+
+def test_a_vocabulary_is_fitted_in_each_fold(client, folder):
+    study = client.evaluate(folder, spaces="words@size=8", classifiers="svm-intersection", folds=2)
+    assert study.results[0].scores["accuracy"] > 0.9

@@ -1,7 +1,7 @@
 """Copies of one picture among labelled images. One in training and one in the test would flatter any classifier."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from outcrop.classification.learning.arrays import Indices, in_batches
 from outcrop.classification.learning.folds import linked
 from outcrop.classification.learning.kernels import squared_distances
 from outcrop.pictures.likeness import worst_difference
-from outcrop.vectors import Floats
+from outcrop.vectors import Floats, unit
 
 _NEAREST, _STANDS_OUT, _WORST_MARK, _MOST_PAIRS = 8, 0.6, 0.4, 5000
+_ALL_PAIRS, _CELL, _DIVISIONS = 5000, 400, 3
 
 
 def exact_copies(vectors: Floats) -> list[bytes]:
@@ -34,12 +35,26 @@ def with_near_copies(vectors: Floats, groups: Indices, thumbnails: Callable[[lis
 
 def _close_pairs(vectors: Floats, groups: Indices) -> list[tuple[int, int]]:
     found: dict[tuple[int, int], float] = {}
-    count = min(_NEAREST, len(vectors) - 1)
-    for batch in in_batches(len(vectors), 256):
-        distances = squared_distances(vectors[batch], vectors)
-        distances[groups[batch, None] == groups] = np.finfo(np.float32).max
-        usual = np.partition(distances, count, axis=1)[:, count]
-        for row, other in zip(*np.nonzero(distances < _STANDS_OUT**2 * usual[:, None]), strict=True):
-            first, second = sorted((batch.start + int(row), int(other)))
-            found[first, second] = distances[row, other] / usual[row]
+    for cell in _cells(vectors):
+        own, count = vectors[cell], min(_NEAREST, len(cell) - 1)
+        for batch in in_batches(len(cell), 256):
+            distances = squared_distances(own[batch], own)
+            distances[groups[cell[batch], None] == groups[cell]] = np.finfo(np.float32).max
+            usual = np.partition(distances, count, axis=1)[:, count]
+            for row, other in zip(*np.nonzero(distances < _STANDS_OUT**2 * usual[:, None]), strict=True):
+                first, second = sorted((int(cell[batch][row]), int(cell[other])))
+                found[first, second] = distances[row, other] / usual[row]
     return sorted(found, key=found.__getitem__)[:_MOST_PAIRS]
+
+
+def _cells(vectors: Floats) -> Iterator[Indices]:
+    """Rows to compare with each other: all of a small set. A large one is divided by nearness to random pivots,
+    several times over, since a border may run between two copies."""
+    if len(vectors) <= _ALL_PAIRS:
+        yield np.arange(len(vectors))
+        return
+    centred, random = vectors - vectors.mean(axis=0), np.random.default_rng(0)
+    for _ in range(_DIVISIONS):
+        pivots = unit(random.choice(centred, len(vectors) // _CELL))
+        cell_of = (centred @ pivots.T).argmax(axis=1)
+        yield from (cell for number in range(len(pivots)) if len(cell := np.flatnonzero(cell_of == number)) > _NEAREST)

@@ -20,10 +20,10 @@ from outcrop.classification.learning.training import parse_classifier
 from outcrop.classification.preparation import MAX_EXAMPLES, evaluation_message, examples_of, with_class_names
 from outcrop.classification.received import Received
 from outcrop.classification.sources import Sources
-from outcrop.classification.streaming import Checkpoint
 from outcrop.errors import InvalidArgument, UnreadableFile
 from outcrop.features import Features
 from outcrop.pictures.stored import in_chunks
+from outcrop.serving.streaming import Checkpoint
 from outcrop.serving.uploads import first_part
 from outcrop.spaces import DEFAULT_SPACE
 from outcrop.v1 import evaluation_pb2 as pb
@@ -63,7 +63,8 @@ class Run:
         self._digests: dict[int, bytes] = {}
         everything = list(range(len(self._listed)))
         self._plan(self._examples(everything), everything)
-        self._sources = Sources(features, [c.space for c in self._configurations], self._settings.precision)
+        spaces = [configuration.space for configuration in self._configurations]
+        self._sources = Sources(features, spaces, self._settings.precision, images.folder)
 
     def embed(self) -> None:
         running: collections.deque[tuple[int, Future[None]]] = collections.deque()
@@ -102,7 +103,7 @@ class Run:
             return self._images.thumbnails([kept[row] for row in rows])
 
         examples = self._examples(kept)
-        self._sources.keep(kept, examples)
+        self._sources.keep(kept)
         if (vectors := self._sources.fixed_vectors()) is not None:
             examples = replace(examples, groups=with_near_copies(vectors, examples.groups, thumbnails))
         if any("auto" in c.classifier for c in self._configurations):
@@ -119,14 +120,15 @@ class Run:
             self._send(pb.EvaluateResponse(result=message))
         self._conclude(results, examples, plan, kept, thumbnails)
 
+    def close(self) -> None:
+        self._sources.close()
+
     def _result(self, configuration: _Configuration, examples: Examples, plan: Plan, progress: Progress) -> Result:
-        source = self._sources.source(configuration.space)
+        source = self._sources.source(configuration.space, examples, self._checkpoint)
         if self._settings.task != pb.TASK_RETRIEVE:
             return evaluate_classifier(source, examples, plan, configuration.classifier, progress)
         classifier = "" if configuration.classifier == _NONE else configuration.classifier
-        return evaluate_retrieval(
-            source, examples, plan, classifier, progress, depths=self._depths, searched=self._sources.searched
-        )
+        return evaluate_retrieval(source, examples, plan, classifier, progress, depths=self._depths)
 
     def _conclude(
         self, results: dict[str, Result], examples: Examples, plan: Plan, kept: list[int], thumbnails: Callable
@@ -139,7 +141,8 @@ class Run:
             from outcrop.classification.evaluation.significance import compare
 
             comparison = compare(scores)
-            summary.comparison.CopyFrom(pb.Comparison(**vars(comparison) | {"nemenyi_p": comparison.nemenyi_p.ravel()}))
+            fields = vars(replace(comparison, nemenyi_p=comparison.nemenyi_p.ravel()))
+            summary.comparison.CopyFrom(pb.Comparison(**fields))
         self._send(pb.EvaluateResponse(summary=summary))
         if self._settings.HasField("report_title"):
             from outcrop.classification.evaluation.report import render_report

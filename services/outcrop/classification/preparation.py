@@ -25,7 +25,7 @@ def examples_of(
 ) -> Examples:
     """Images that share a key in `copies` are one image, which has the labels of them all."""
     if copies:
-        joined = defaultdict(set)
+        joined: dict[Hashable, set[str]] = defaultdict(set)
         for key, own in zip(copies, labels, strict=True):
             joined[key].update(own)
         labels = [joined[key] for key in copies]

@@ -17,8 +17,9 @@ class Received:
         self.threads = environment.threads
         self._sandbox = sandbox
         # In the data folder, since the system's temporary folder is often held in memory.
-        environment.derived.mkdir(parents=True, exist_ok=True)
-        self._file = tempfile.TemporaryFile(dir=environment.derived)  # noqa: SIM115
+        self.folder = environment.derived
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._file = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
         self._spans: dict[int, tuple[int, int]] = {}
 
     def __contains__(self, index: int) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
-from outcrop.classification.streaming import Checkpoint, streamed
 from outcrop.classification.trained import Classifiers
 from outcrop.features import Features
 from outcrop.internal.v1 import training_pb2 as pb
@@ -12,6 +11,7 @@ from outcrop.internal.v1.training_pb2_grpc import TrainingServiceServicer
 from outcrop.sandbox import Sandbox
 from outcrop.serving.environment import Environment
 from outcrop.serving.server import Context
+from outcrop.serving.streaming import Checkpoint, streamed
 from outcrop.v1.evaluation_pb2 import EvaluateRequest, EvaluateResponse
 from outcrop.v1.evaluation_pb2_grpc import EvaluationServiceServicer
 
@@ -80,8 +80,10 @@ class Evaluating(EvaluationServiceServicer):
         from outcrop.classification.received import Received
 
         def work(send: Callable[[EvaluateResponse], None], checkpoint: Checkpoint) -> None:
-            with contextlib.closing(Received(self._environment, self._sandbox)) as images:
-                run = Run(requests, images, self._features, send, checkpoint)
+            with (
+                contextlib.closing(Received(self._environment, self._sandbox)) as images,
+                contextlib.closing(Run(requests, images, self._features, send, checkpoint)) as run,
+            ):
                 run.embed()
                 with self._turns.take(checkpoint):
                     run.score()

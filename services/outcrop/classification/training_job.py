@@ -17,11 +17,11 @@ from outcrop.classification.learning.storage import dump_model
 from outcrop.classification.learning.suggestions import Suggestion, probably_wrong
 from outcrop.classification.learning.training import parse_classifier, train
 from outcrop.classification.preparation import MAX_EXAMPLES, evaluation_message, examples_of, with_class_names
-from outcrop.classification.streaming import Checkpoint
 from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.features import Features as Embedder
 from outcrop.features import WeightsChanged, scale_vectors
 from outcrop.internal.v1.training_pb2 import StoredExample, TrainRequest, VersionRecord
+from outcrop.serving.streaming import Checkpoint
 from outcrop.store.blobs import Blobs
 from outcrop.store.classifiers import write_version
 from outcrop.v1 import classification_pb2

@@ -94,15 +94,16 @@ def train(options: Options) -> None:
 
     Each run makes a new version; `outcrop classifiers NAME --restore` goes back to the one before.
     """
-    from outcrop.cli.output import print_json
+    from outcrop.cli.output import plain, show
 
-    settings = learning_options(options) | {"where": parse_where(options.where), "labels": options.labels}
+    settings = learning_options(options)
+    settings.update(where=parse_where(options.where), labels=options.labels)
     with connect(options) as client:
         job = client.train(
             options.name, type=options.classifier, space=options.space, activate=not options.no_activate, **settings
         )
         if options.no_wait:
-            (print_json if options.json else print)(job if options.json else job.id)
+            show(options, [job], plain, lambda job: {"job": job.id})
             return
         trained = client.classifier(options.name, jobs.follow(client, job).version)
         if trained.active:

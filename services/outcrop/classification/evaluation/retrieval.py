@@ -1,6 +1,6 @@
 """Scores search by example. A result is relevant if it shares a label with the query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,10 +27,9 @@ def evaluate_retrieval(
     progress: Progress | None = None,
     *,
     depths: Sequence[int] = DEFAULT_DEPTHS,
-    searched: Callable[[str, Floats], Floats] = lambda space, scales: merged(scales),
 ) -> Result:
-    """Each test image asks for its nearest among all images outside its group, by Euclidean distance between the
-    vectors that `searched` makes. Of several spaces, the one that does best on the training rows is searched.
+    """Each test image asks for its nearest among all images outside its group, by the vector that search
+    uses. Of several spaces, the one that does best on the training rows is searched.
 
     With a `classifier`, retrieval is Mediatoil's: the images of the query's predicted class come first. A training
     image counts under its label, and any other under its predicted class.
@@ -42,7 +41,7 @@ def evaluate_retrieval(
     for trials in plan.rounds:
         for trial in trials:
             features = source(trial.training)
-            space = _best_space(features, examples, trial.training, searched)
+            space = _best_space(features, examples, trial.training)
             classes = None
             if classifier:
                 model = train_for(trial, features, examples, classifier, progress)
@@ -50,7 +49,7 @@ def evaluate_retrieval(
                 classes[trial.training] = examples.targets[trial.training]
             descriptions.append(f"{space}, after {model.description}" if classifier else space)
             asking = _sample(len(trial.test), MAX_QUERIES // len(trials))
-            table, found = _rank(searched(space, features[space]), examples, trial.test[asking], depths, classes)
+            table, found = _rank(merged(features[space]), examples, trial.test[asking], depths, classes)
             part_of = trial.parts[asking]
             parts += [
                 dict(zip(names, table[part_of == p].mean(axis=0).tolist(), strict=True)) for p in np.unique(part_of)
@@ -101,11 +100,9 @@ def _rank(
     return np.concatenate(tables), np.concatenate(found)
 
 
-def _best_space(
-    features: Features, examples: Examples, rows: Indices, searched: Callable[[str, Floats], Floats]
-) -> str:
+def _best_space(features: Features, examples: Examples, rows: Indices) -> str:
     def precision(space: str) -> float:
-        vectors = searched(space, features[space])[rows]
+        vectors = merged(features[space])[rows]
         return float(_rank(vectors, examples.subset(rows), _sample(len(rows), 1000), [10])[0][:, 0].mean())
 
     return max(features, key=precision) if len(features) > 1 else next(iter(features))

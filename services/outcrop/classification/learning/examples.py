@@ -13,6 +13,7 @@ from outcrop.vectors import Floats
 
 MAX_CLASSES = 1000
 _SEVERAL_LABELS_SHARE = 0.05
+_ANY_IS_RIGHT = "without --several-labels, each trains all of its labels and any of them is right"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def make_examples(
         several_labels = len(doubled) >= max(2, _SEVERAL_LABELS_SHARE * len(labels))
     notes = []
     if doubled:
-        outcome = "an image can be given several" if several_labels else "each trains all of them, and any is right"
+        outcome = "an image can be given several" if several_labels else _ANY_IS_RIGHT
         notes.append(f"{len(doubled):,} of {len(labels):,} images have several labels; {outcome}: {listed(doubled)}.")
     if taxonomy and (outside := sorted(set(counts) - {*taxonomy, *taxonomy.values()})):
         notes.append(f"These labels are not in the taxonomy, and go at its top: {listed(outside)}.")
