@@ -69,7 +69,11 @@ def _distance(region: Region, piece: Piece, may_be_logo: bool) -> float:
 
 def _is_spanned(part: Rect, figure: Rect, caption: Block | None) -> bool:
     """Tell whether `part` lies in the space that a figure and its caption span, as legends do."""
-    span = figure | caption.box if caption else figure
+    span = figure
+    if caption:
+        # The span ends where the caption starts: what lies level with the caption is more of its text.
+        level = caption.box.y0 if caption.box.y0 > figure.y0 else caption.box.y1
+        span |= caption.box._replace(y0=level, y1=level)
     return part.share_in(span._replace(x0=span.x0 - NEAR, x1=span.x1 + NEAR)) > 0.7
 
 

@@ -58,15 +58,15 @@ class Piece:
             return False
         _, uprights, free = self.strokes
         if not self.is_solid:
-            return np.count_nonzero(free) < 0.2 * np.count_nonzero(self.sheet.ink[self.box.cells])
+            return bool(np.count_nonzero(free) < 0.2 * np.count_nonzero(self.sheet.ink[self.box.cells]))
         text = sum(line.box.area for line in self.lines) / self.box.area
-        drawn = np.count_nonzero(free) / self.box.area
+        drawn = int(np.count_nonzero(free)) / self.box.area
         if text > 0.05:
             # A borehole log is a table too, but with a pattern or a curve that runs down it.
             return drawn < 0.004 or (drawn < 0.3 * text and free.any(axis=1).mean() < 0.35)
         # Bars are rules too, but they stop short, each at its own height.
         lengths = uprights.sum(axis=0)
-        bars = np.count_nonzero(np.diff((lengths > 0) & (lengths < 0.7 * self.box.height))) // 2
+        bars = int(np.count_nonzero(np.diff((lengths > 0) & (lengths < 0.7 * self.box.height)))) // 2
         return drawn < 0.004 and bars < 4
 
 
@@ -101,7 +101,7 @@ def _strokes(ink: Mask, pictures: Mask) -> tuple[Mask, Mask, Mask]:
 def _parts(ink: Mask) -> list[Rect]:
     """Return the bounds of each connected part, also of those inside others."""
     contours, tree = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = [cv2.boundingRect(contours[i]) for i in np.flatnonzero(tree[0, :, 3] < 0)] if contours else []
+    outer = [cv2.boundingRect(contours[i]) for i in np.flatnonzero(tree[0, :, 3] < 0).tolist()] if contours else []
     return [Rect(x, y, x + width, y + height) for x, y, width, height in outer]
 
 

@@ -102,7 +102,10 @@ def _stands_alone(region: Region, sheet: Sheet, repeated: Container[object]) -> 
     share = box.area / sheet.box.area
     if share < _SMALLEST or min(box.width, box.height) < 45:
         return False
-    if max(piece.box.area for piece in region.pieces) < 0.1 * box.area and len(region.pieces) < 20:
+    # Scattered marks are a plot's points if they are many, but a table's shading or a formula if text fills the gaps.
+    if max(piece.box.area for piece in region.pieces) < 0.1 * box.area and (
+        len(region.pieces) < 20 or sum(line.box.area for line in sheet.lines_in(box)) > 0.1 * box.area
+    ):
         return False
     if region.pieces[0].fingerprint in repeated and any(block.box.share_in(box) > 0.8 for block in sheet.body):
         return False  # The background of slides.

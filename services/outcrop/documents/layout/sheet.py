@@ -43,15 +43,16 @@ class Sheet:
 
     @cached_property
     def body(self) -> list[Block]:
-        """The running text: prose that is long or starts at the margin, unlike the notes in a legend."""
-        prose = [block for block in self.blocks if block.is_prose]
-        margin = min((block.box.x0 for block in self.blocks if block.is_prose or block.label), default=0)
-        return [
-            block
-            for block in prose
-            if sum(line.length >= 18 for line in block.lines) >= 3
-            or (block.box.x0 < margin + 25 and (block.lines[0].size >= 9 or block.box.width > 300))
-        ]
+        """The running text: prose that is long or starts at a margin, unlike the notes in a legend."""
+        starts = [block.box.x0 for block in self.blocks if block.is_prose or block.label]
+
+        def is_body(block: Block) -> bool:
+            long_lines = sum(line.length >= 18 for line in block.lines)
+            if block.box.x0 < min(starts) + 25:
+                return long_lines >= 3 or block.lines[0].size >= 9 or block.box.width > 300
+            return long_lines >= (3 if sum(abs(start - block.box.x0) < 3 for start in starts) > 1 else 5)
+
+        return [block for block in self.blocks if block.is_prose and is_body(block)]
 
     def forget_blocks(self) -> None:
         """Have the blocks found anew, once more lines have been read."""

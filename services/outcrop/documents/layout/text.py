@@ -111,6 +111,7 @@ def whole_caption(caption: Block, blocks: list[Block]) -> str:
         and max(line.length for line in block.lines) > 4
     ]
     titles = [block for block in sorted(near, key=prominence, reverse=True)[:6] if _is_title(block.text)][:3]
+    titles = [block for block in titles if prominence(block) > 0.5 * prominence(titles[0])]
     return " ".join([caption.text, *(block.text for block in sorted(titles, key=lambda block: block.box.y0))])
 
 
