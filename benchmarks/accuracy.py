@@ -15,13 +15,15 @@ ROWS = {
     "default": ("Defaults", {}),
     "auto": ("`--space auto`", {"spaces": "auto"}),
     "fp32": ("`--precision fp32`", {"precision": "fp32"}),
+    "n1": ("`--space clip@1`", {"spaces": "clip@1"}),
+    "n1-fp32": ("`--space clip@1 --precision fp32`", {"spaces": "clip@1", "precision": "fp32"}),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--rows", default=",".join(ROWS))
+    parser.add_argument("--rows", default="centre,default,auto,fp32", help=f"of {', '.join(ROWS)}")
     options = parser.parse_args()
     print("| |", " | ".join(folder.name for folder in options.folders), "|")
     print("| --- " * (len(options.folders) + 1) + "|")
