@@ -45,7 +45,7 @@ class Features:
         windows: bool = False,
         bulk: bool = False,
         cache: bool = False,
-        precision: Precision.ValueType = PRECISION_UNSPECIFIED,
+        precision: Precision = PRECISION_UNSPECIFIED,
         timeout: float | None = None,
     ) -> Embedding:
         if space.raw_fingerprint:

@@ -142,10 +142,15 @@ def picture_scale(picture: pb.Picture) -> float:
     return image_scale(picture.image) or scale_of(picture.document.document.metadata)
 
 
+def wanted_figures(space: Space) -> str:
+    only = parse_fitted_space(space.name).only
+    return "some figures" if only == "all" else f"figures of the kind {only!r} (`outcrop kinds` lists the kinds)"
+
+
 def require_fitted(space: Space) -> Space:
     if not space.version:
         raise FailedPrecondition(
             f"The space {space.name} is fitted on a collection's own figures, and this one has no version of it yet. "
-            f"Add some figures, then run `outcrop fit {space.name}`."
+            f"Add {wanted_figures(space)}, then run `outcrop fit {space.name}`."
         )
     return space

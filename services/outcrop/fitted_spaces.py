@@ -9,6 +9,7 @@ from outcrop.v1.resources_pb2 import Figure
 
 SUBSPACES = ("x42", "x2", "x10m", "x10cv", "x10r", "x10s")
 SCRATCH = "scratch"
+SURF_NOTICE = "SURF is patented. Check that you may use it; SIFT, the default, is free."
 MAX_DIMENSION = 65_535
 """The longest vector that Qdrant indexes."""
 
@@ -72,7 +73,7 @@ class Words(_Options):
     name: ClassVar[str] = "words"
     most_images: ClassVar[int] = 1500
     features: str = _option("dense-sift", "sift", "surf", raw=True)
-    size: int = _option(400, numbers=range(2, 4097))
+    size: int = _option(750, numbers=range(2, 4097))
     pyramid: int = _option(0, numbers=range(4))
     histogram: str = _option("root", "plain")
 
@@ -90,7 +91,7 @@ class ConvWords(_Options):
     dictionary: str = _option("learned", "k-means")
     size: int = _option(1024, numbers=range(2, 4097))
     pyramid: int = _option(1, numbers=range(4))
-    epochs: int = _option(30, numbers=range(1, 10_001))
+    epochs: int = _option(20, numbers=range(1, 10_001))
 
     @property
     def dimension(self) -> int:

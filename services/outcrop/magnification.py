@@ -10,9 +10,13 @@ _FIELD = re.compile(r"(micromet(re|er)s?|microns?|[uµ]m)[ _-]?(per[ _-]?|/)(pix
 _LEAST, _MOST = 1e-6, 1e9
 
 
+def is_scale_field(name: str) -> bool:
+    return bool(_FIELD.fullmatch(name.strip()))
+
+
 def scale_of(metadata: Mapping[str, Value]) -> float:
     """The metadata field `micrometres_per_pixel`, however it is spelled, or 0 without one."""
-    scales = {name: _number(name, value) for name, value in metadata.items() if _FIELD.fullmatch(name.strip())}
+    scales = {name: _number(name, value) for name, value in metadata.items() if is_scale_field(name)}
     if len(set(scales.values())) > 1:
         raise InvalidArgument(f"The fields {' and '.join(sorted(scales))} give different scales. Keep one.")
     return next(iter(scales.values()), 0)

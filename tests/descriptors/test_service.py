@@ -140,7 +140,6 @@ def test_a_new_scale_holds_without_a_new_upload(rocks):
     names = [document.id for document in rocks.documents()]
     for name in names:
         rocks.update(name, metadata={"micrometres_per_pixel": 2})
-    rocks.wait_for_job(rocks.fit_space("grains"))
     rocks.settle(timeout=120)
     assert nearest(2).startswith("fine") and nearest(6).startswith("coarse")
     rocks.update("fine-2", metadata={"micrometres_per_pixel": 20})

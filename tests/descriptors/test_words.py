@@ -85,7 +85,7 @@ def test_odd_images_give_unit_vectors_under_any_version(space):
 
 def test_fewer_features_than_words_are_explained():
     _, version = vectors_of([ODD["white"], ODD["one colour"]], "words")
-    assert version.notes == ("The images have only 2 different features for 400 words.",)
+    assert version.notes == ("The images have only 2 different features for 750 words.",)
     with pytest.raises(FailedPrecondition, match="no images"):
         fit(parse_fitted_space("words"), Training([]))
 

@@ -5,7 +5,8 @@ import csv
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outcrop.cli.common import Commands, Options, UsageError, complain, connect, count, positive, printable
+from outcrop.cli.common import Commands, Options, UsageError, complain, connect, count
+from outcrop.cli.learning import whole
 
 if TYPE_CHECKING:
     from outcrop.client.descriptors import Grain, Segmentation, SpaceVersion
@@ -30,10 +31,10 @@ def register(commands: Commands) -> None:
 
     parser = commands.add("fit", fit)
     parser.add_argument("space", metavar="SPACE", help="grains, words or conv-words, with any options")
-    parser.add_argument("--seed", type=positive, default=0, metavar="N", help="for another random start")
+    parser.add_argument("--seed", type=whole, default=0, metavar="N", help="for another random start")
 
     parser = commands.add("versions", versions)
-    parser.add_argument("--activate", type=positive, metavar="N", help="index the collection under this version")
+    parser.add_argument("--activate", type=whole, metavar="N", help="index the collection under this version")
 
 
 def add_scale(parser: argparse.ArgumentParser, purpose: str) -> None:
@@ -87,18 +88,19 @@ def fit(options: Options) -> None:
     from outcrop.cli.jobs import follow
     from outcrop.errors import NotFound
 
-    with connect(options) as client:
-        known = len(list(client.space_versions()))
+    def fit_now() -> None:
+        follow(client, client.fit_space(options.space, seed=options.seed))
         settle(client)
+
+    with connect(options) as client:
+        settle(client)
+        known = len(list(client.space_versions()))
         try:
-            job = client.fit_space(options.space, seed=options.seed % 2**32)
+            fit_now()
         except NotFound:
-            add_spaces(client, [options.space])
-            fitted = len(list(client.space_versions())) > known and not options.seed
-            job = None if fitted else client.fit_space(options.space, seed=options.seed % 2**32)
-        if job:
-            follow(client, job)
-            settle(client)
+            add_spaces(client, [options.space])  # which fits its first version, where it can
+            if options.seed or len(list(client.space_versions())) == known:
+                fit_now()
         _show_versions(options, list(client.space_versions())[-1:])
 
 
@@ -107,8 +109,8 @@ def versions(options: Options) -> None:
     from outcrop.cli.collections import settle
 
     with connect(options) as client:
-        if options.activate:
-            client.activate_space_version(min(options.activate, 2**62))
+        if options.activate is not None:
+            client.activate_space_version(options.activate)
             settle(client)
         _show_versions(options, list(client.space_versions()))
 
@@ -196,7 +198,7 @@ def _show_versions(options: Options, found: list["SpaceVersion"]) -> None:
             "active": "yes" if version.active else "",
             "fitted": f"{version.create_time.astimezone():%Y-%m-%d %H:%M}",
             "on": count(version.figures, "figure"),
-            "notes": printable(" ".join(version.notes)),
+            "notes": " ".join(version.notes),
         }
 
     show(options, found, plain, as_row, empty="No space has been fitted. `outcrop fit SPACE` fits one.")

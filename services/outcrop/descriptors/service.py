@@ -15,10 +15,10 @@ from outcrop.descriptors import work
 from outcrop.descriptors.cache import RawCache
 from outcrop.descriptors.version import Sample, Training, Version, dump_version, load_version, pack, unpack
 from outcrop.errors import FailedPrecondition, InvalidArgument
-from outcrop.fitted_spaces import SCRATCH, ConvWords, FittedSpace, Grains, Words, parse_fitted_space
+from outcrop.fitted_spaces import SCRATCH, SURF_NOTICE, ConvWords, FittedSpace, Grains, Words, parse_fitted_space
 from outcrop.internal.v1 import describing_pb2 as pb
 from outcrop.internal.v1.describing_pb2_grpc import DescribingServiceServicer, MapServiceStub
-from outcrop.pictures.stored import _source as stored_source
+from outcrop.pictures.stored import stored_source
 from outcrop.pictures.transport import WHOLE, checked_edges, to_array, to_message
 from outcrop.sandbox import Sandbox
 from outcrop.serving.environment import Environment, Service
@@ -32,7 +32,6 @@ from outcrop.vectors import quantised
 
 log = logging.getLogger(__name__)
 
-_SURF_NOTICE = "SURF is patented. Check that you may use it; SIFT, the default, is free."
 _RAW_FORMAT = 1  # raise it when an image's raw features change, so that old and new ones do not mix
 _LOADED_VERSIONS = 32
 
@@ -156,8 +155,8 @@ class Describing(DescribingServiceServicer):
 @functools.cache
 def _announce_surf() -> None:
     if importlib.util.find_spec("mahotas") is None:
-        raise FailedPrecondition(f"SURF needs Outcrop's `surf` extra. {_SURF_NOTICE}")
-    log.warning(_SURF_NOTICE)
+        raise FailedPrecondition(f"SURF needs Outcrop's `surf` extra. {SURF_NOTICE}")
+    log.warning(SURF_NOTICE)
 
 
 def _backbone(space: FittedSpace) -> str:

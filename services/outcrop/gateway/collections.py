@@ -4,7 +4,7 @@ from outcrop.errors import AlreadyExists, InvalidArgument, NotFound
 from outcrop.fitted_spaces import canonical
 from outcrop.gateway import paging
 from outcrop.gateway.archive import Archive, collection_name, reader_groups
-from outcrop.gateway.refitting import due_space
+from outcrop.gateway.refitting import due_space, forget_unfitted
 from outcrop.internal.v1.labelling_pb2 import CheckTaxonomyRequest
 from outcrop.internal.v1.store_pb2 import CollectionRecord
 from outcrop.serving.server import Context
@@ -42,8 +42,7 @@ def change_spaces(record: CollectionRecord, spaces: list[Space]) -> None:
         del collection.next_spaces[:]
         collection.next_spaces.extend(spaces)
         record.generation += 1
-        for name in set(record.refit_above) - {space.name for space in spaces if space.version}:
-            del record.refit_above[name]
+        forget_unfitted(record, spaces)
 
 
 def named_space(collection: pb.Collection, name: str) -> Space:

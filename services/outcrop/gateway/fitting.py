@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 
 from outcrop.errors import FailedPrecondition, NotFound, OutcropError, Unavailable
-from outcrop.fitted_features import chosen_for_fitting
+from outcrop.fitted_features import chosen_for_fitting, wanted_figures
 from outcrop.fitted_spaces import SCRATCH, parse_fitted_space
 from outcrop.gateway.archive import Archive
 from outcrop.gateway.collections import change_spaces
 from outcrop.gateway.jobs import Jobs, Report
-from outcrop.gateway.refitting import covered, covered_count, due_space
+from outcrop.gateway.refitting import covered, due_space, sizes
 from outcrop.internal.v1.describing_pb2 import Sample
 from outcrop.internal.v1.store_pb2 import CollectionRecord, Span
 from outcrop.magnification import scale_of
@@ -40,7 +40,7 @@ class Fitter:
     def start(self, record: CollectionRecord, space: Space, seed: int = 0) -> Job:
         with self._archive.view() as view:
             if not any(space.raw_fingerprint in f.record.embeddings for f in view.figures(record.uid, covered(space))):
-                raise FailedPrecondition(f"No figure has features in {space.name} to fit on. Add some first.")
+                raise FailedPrecondition(f"There is nothing to fit {space.name} on. Add {wanted_figures(space)} first.")
         return self._jobs.start(record.uid, f"fit {space.name}", lambda report: self._fit(record, space, seed, report))
 
     def versions(self, record: CollectionRecord) -> list[SpaceVersion]:
@@ -51,10 +51,9 @@ class Fitter:
             version.active = version.space in (record.collection.next_spaces or record.collection.spaces)
         return versions
 
-    def activate(self, record: CollectionRecord, space: Space) -> None:
-        """The space is next fitted by itself when it has twice the figures that it has now."""
-        with self._archive.view() as view:
-            count = covered_count(view, record.uid, space)
+    def activate(self, record: CollectionRecord, space: Space, counts: dict[str, int] | None = None) -> None:
+        """The space is next fitted by itself when its `counts`, or else its present ones, have doubled."""
+        doubled = {key: max(2 * count - 1, 0) for key, count in (counts or self._sizes(record, space)).items()}
 
         def change(current: CollectionRecord) -> None:
             spaces = list(current.collection.next_spaces or current.collection.spaces)
@@ -66,19 +65,23 @@ class Fitter:
                 )
             spaces[same.index(True)] = space
             change_spaces(current, spaces)
-            current.refit_above[space.name] = max(2 * count - 1, 0)
+            current.refit_above.update(doubled)
 
         self._archive.catalogue.write_collection(record.collection.name, change)
 
     def keep_up(self) -> None:
         """Runs until the gateway stops: starts the fits that fall due."""
-        archive = self._archive
+        archive, quiet_at = self._archive, -1
         while not archive.stopping.wait(0.25):
             try:
                 # First, so that a job which ends meanwhile is not started again on what was true before it.
                 waiting = {uid for uid, moment in list(self._not_before.items()) if moment > time.monotonic()}
+                sequence = archive.catalogue.sequence
                 with archive.view() as view:
+                    if archive.catalogue.sequence == quiet_at:
+                        continue
                     due = [(r, s) for r in view.collections() if r.uid not in waiting and (s := due_space(view, r))]
+                quiet_at = -1 if due or waiting else sequence
                 for record, space in due:
                     self._refit(record, space)
             except Exception as error:
@@ -118,15 +121,17 @@ class Fitter:
 
     def _put_off(self, record: CollectionRecord, space: Space) -> None:
         """Until there are more figures."""
+        counts = self._sizes(record, space)
+        self._archive.catalogue.write_collection(record.collection.name, lambda now: now.refit_above.update(counts))
+
+    def _sizes(self, record: CollectionRecord, space: Space) -> dict[str, int]:
         with self._archive.view() as view:
-            count = covered_count(view, record.uid, space)
-        self._archive.catalogue.write_collection(
-            record.collection.name, lambda current: current.refit_above.update({space.name: count})
-        )
+            return sizes(view, record.uid, space)
 
     def _fit(self, record: CollectionRecord, space: Space, seed: int, report: Report) -> int:
         archive, uid = self._archive, record.uid
         with archive.view() as view:
+            counts = sizes(view, uid, space)
             figures = [
                 (f.record.embeddings[space.raw_fingerprint], scale_of(f.document.document.metadata), _label(f))
                 for f in view.figures(uid, covered(space))
@@ -150,7 +155,7 @@ class Fitter:
             archive.catalogue.write_item(
                 uid, _VERSION, f"{version.space.version:09d}", lambda _: version.SerializeToString()
             )
-        self.activate(record, version.space)
+        self.activate(record, version.space, counts)
         return version.space.version
 
     def _samples(self, figures: list[tuple[Span, float, str]]) -> Iterator[Sample]:

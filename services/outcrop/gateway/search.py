@@ -115,7 +115,8 @@ class Search(SearchServiceServicer):
             label = figure.predictions[classifier].label if classifier else figure.kind
         else:
             image = Image(pixels=query.pixels) if query.region else search.example.image
-            request = LabelImageRequest(collection=record, image=image, classifier=classifier)
+            version = record.collection.active_classifiers.get(classifier, 0)
+            request = LabelImageRequest(collection=record, image=image, classifier=classifier, version=version)
             label = self._archive.labelling.LabelImage(request, timeout=timeout).predictions[0].label
         return Clause(terms=[term(f"predicted.{classifier}" if classifier else "kind", label)])
 

@@ -24,7 +24,7 @@ def read_stored(
     short_side: int | None,
     part: Edges = WHOLE,
 ) -> NDArray[np.uint8]:
-    with _source(blobs, document, figure) as (source, frame):
+    with stored_source(blobs, document, figure) as (source, frame):
         return sandbox.run(decoding.read_part, source, frame, short_side, part)
 
 
@@ -36,7 +36,7 @@ def picture_file(
     head = next(chunks)
     if media_type := decoding.browser_type(head):
         return media_type, itertools.chain([head], chunks)
-    with _source(blobs, document, figure) as (source, frame):
+    with stored_source(blobs, document, figure) as (source, frame):
         data = sandbox.run(decoding.for_browsers, source, frame)
     return decoding.browser_type(data) or "", in_chunks(data)
 
@@ -46,7 +46,7 @@ def in_chunks(data: bytes) -> Iterator[bytes]:
 
 
 @contextlib.contextmanager
-def _source(blobs: Blobs, document: DocumentRecord, figure: FigureRecord) -> Iterator[tuple[Path | bytes, int]]:
+def stored_source(blobs: Blobs, document: DocumentRecord, figure: FigureRecord) -> Iterator[tuple[Path | bytes, int]]:
     if figure.HasField("picture"):
         yield blobs.read_span(figure.picture), 0
     else:

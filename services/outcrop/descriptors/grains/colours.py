@@ -55,7 +55,7 @@ def mosaic(pixels: Pixels, superpixels: int) -> tuple[NDArray[np.int32], Floats]
 
 def elbow(colours: Floats, rule: str, most: int) -> int:
     """The first k that explains 0.95 of the variance (`fixed`), or 0.99 of what k + 1 explains (`stable`)."""
-    before = count = 0
+    before, count = 0.0, 0
     for count, (_, explained) in enumerate(islice(_clusterings(colours), most), 1):
         if rule == "fixed" and explained >= EXPLAINED_VARIANCE:
             break
@@ -108,4 +108,4 @@ def _clusterings(colours: Floats) -> Iterator[tuple[Floats, float]]:
         axis = np.linalg.eigh(offsets[widest].T @ offsets[widest])[1][:, -1]
         labels[widest[offsets[widest] @ axis > 0]] = len(centres)
         _, found, centres = cv2.kmeans(colours, len(centres) + 1, labels, _LLOYD, 1, cv2.KMEANS_USE_INITIAL_LABELS)
-        labels = found.ravel()
+        labels = np.asarray(found, np.int32).ravel()

@@ -42,7 +42,8 @@ def _dense_sift(lightness: Pixels) -> tuple[Floats, Pixels]:
 
 def _patches(image: NDArray) -> Floats:
     """Rows x columns x the histograms of 4 x 4 cells. Patches overlap, so each cell's is made only once."""
-    strength, angle = cv2.cartToPolar(*(cv2.Sobel(image, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1))))
+    across, down = (cv2.Sobel(image, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    strength, angle = cv2.cartToPolar(across, down)
     angle *= _DIRECTIONS / (2 * np.pi)
     tent = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32
     planes = []

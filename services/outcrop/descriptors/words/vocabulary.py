@@ -9,7 +9,7 @@ from scipy import sparse
 
 from outcrop.descriptors.version import Arrays, Encoded, Training, Version
 from outcrop.descriptors.words.pyramid import pooling
-from outcrop.fitted_spaces import Words
+from outcrop.fitted_spaces import SURF_NOTICE, Words
 from outcrop.vectors import Floats, unit
 
 _FEATURES_A_WORD, _MOST_FEATURES = 150, 200_000
@@ -20,7 +20,7 @@ def fit(space: Words, training: Training) -> Version:
         [sample.raw["descriptors"] for sample in training.samples], _FEATURES_A_WORD * space.size, training.seed
     )
     words, notes = k_means(features.astype(np.float32), space.size, training)
-    return Version(space, {"words": words}, notes)
+    return Version(space, {"words": words}, notes + (SURF_NOTICE,) * (space.features == "surf"))
 
 
 def encode(raw: Arrays, space: Words, arrays: Arrays) -> Encoded:
