@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from outcrop.documents.layout.rect import Rect, scaling, turning
+from outcrop.documents.layout.rect import Matrix, Rect, scaling, turning
 from outcrop.documents.layout.sheet import Mask, Sheet, dilated, edges, moved, opened
 from outcrop.documents.layout.text import Line
 from outcrop.documents.ocr.engine import Pixels, recognise
@@ -32,7 +32,7 @@ def scanned_sheet(grey: Pixels, layer: list[Line], turns: int = 0, *, ocr: bool,
     height, width = grey.shape[0] / DENSITY, grey.shape[1] / DENSITY
     grey = _whitened(grey)
     marks = _marks(grey)
-    to_sheet = np.eye(3)
+    to_sheet: Matrix = np.eye(3)
     if straighten:
         if len(layer) < 5:
             turns = _find_turns(grey, marks, ocr)
