@@ -158,9 +158,8 @@ def main() -> None:
     with served(options.big_home) as server, Client(server.address) as client:
         started = time.perf_counter()
         client.search(figure=figure_ids[0])
-        print(
-            f"{client.status().figures:,} figures; the index answers after {server.start_seconds + time.perf_counter() - started:.0f} s"
-        )
+        ready = server.start_seconds + time.perf_counter() - started
+        print(f"{client.status().figures:,} figures; the index answers after {ready:.0f} s")
 
         def searches(label: str) -> dict[str, Callable[[int], list]]:
             where = FILTERS[label]

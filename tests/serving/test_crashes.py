@@ -2,6 +2,7 @@ import shutil
 
 import psutil
 import pytest
+from PIL import Image, ImageDraw
 
 from outcrop.client import Client
 from tests.support import Server, as_file, eventually, outcrop, picture
@@ -72,3 +73,14 @@ def test_commands_share_a_data_folder_and_leave_no_server_behind(clip, tmp_path,
         assert server.address in outcrop("serve", "--listen", "127.0.0.1:0", status=1).stderr
         server.kill()
     assert outcrop("status", "--json").lines[0]["documents"] == 0
+
+
+def test_a_document_that_needs_missing_ocr_models_fails_with_the_remedy(clip, tmp_path):
+    image = Image.new("RGB", (900, 600), "white")
+    for row in range(6):
+        ImageDraw.Draw(image).text((40, 40 + 90 * row), "Structure map of the Macabu field", "black", font_size=40)
+    image.save(tmp_path / "map.png")
+    offline = {"OUTCROP_HOME": tmp_path / "home", "OUTCROP_OCR_MODELS": tmp_path / "none", "PIP_NO_INDEX": 1}
+    assert "OUTCROP_OCR_MODELS" in outcrop("add", tmp_path / "map.png", **offline, status=1).stderr
+    outcrop("add", tmp_path / "map.png", OUTCROP_HOME=tmp_path / "home")
+    assert "Macabu" in outcrop("figures", "--json", OUTCROP_HOME=tmp_path / "home").lines[0]["text"]

@@ -13,15 +13,16 @@ from outcrop.errors import (
     Unavailable,
     UnreadableFile,
 )
+from outcrop.features import WeightsChanged
 from outcrop.ingest.pipeline import Pipeline
 from outcrop.internal.v1.dispatch_pb2 import LeaseRequest, Task
 from outcrop.internal.v1.dispatch_pb2_grpc import DispatchServiceStub
 from outcrop.serving.server import explain
-from outcrop.v1.documents_pb2 import Failure
+from outcrop.v1.documents_pb2 import FAILURE_CAUSE_INTERNAL, Failure
 
 log = logging.getLogger(__name__)
 
-_NOT_THE_DOCUMENTS_FAULT = (Unavailable, ResourceExhausted, DeadlineExceeded, FailedPrecondition)
+_NOT_THE_DOCUMENTS_FAULT = (Unavailable, ResourceExhausted, DeadlineExceeded, WeightsChanged)
 _PAUSE_SECONDS = 1
 
 
@@ -64,4 +65,6 @@ def _outcome(pipeline: Pipeline, task: Task, stopping: threading.Event) -> Lease
             return LeaseRequest(postponed="The worker is stopping.")
         if isinstance(problem := explain(failure), _NOT_THE_DOCUMENTS_FAULT):
             return LeaseRequest(postponed=str(problem))
+        if isinstance(problem, FailedPrecondition):  # such as a missing model: someone must act, so they are told
+            return LeaseRequest(failure=Failure(cause=FAILURE_CAUSE_INTERNAL, message=str(problem)))
         return LeaseRequest(error=str(problem))
