@@ -45,7 +45,7 @@ def reindex(options: Options) -> None:
 
     Without options, it takes up the present weights of the collection's spaces.
     """
-    taxonomy = "" if options.taxonomy == "default" else options.taxonomy and _read_text(Path(options.taxonomy))
+    taxonomy = "" if options.taxonomy == "default" else options.taxonomy and read_text(Path(options.taxonomy))
     with connect(options) as client:
         present = options.space or (_present_spaces(client) if options.add else [])
         client.reindex(spaces=[*present, *options.add], taxonomy=taxonomy, ocr=options.ocr)
@@ -102,7 +102,7 @@ def _present_spaces(client: "Client") -> list[str]:
     return present.next_spaces or present.spaces or ["clip"]
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

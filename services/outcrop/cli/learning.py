@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outcrop.cli.collections import _read_text
+from outcrop.cli.collections import read_text
 from outcrop.cli.common import Options, complain
 from outcrop.errors import InvalidArgument
 
@@ -45,7 +45,7 @@ def whole(text: str) -> int:
 def read_taxonomy(path: Path) -> dict[str, str]:
     """Each label's parent, from lines such as `rock > sedimentary > shale`."""
     parents: dict[str, str] = {}
-    for number, line in enumerate(unicodedata.normalize("NFC", _read_text(path)).splitlines(), 1):
+    for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).splitlines(), 1):
         labels = [label.strip() for label in line.split(">")]
         if labels == [""] or labels[0].startswith("#"):
             continue

@@ -17,7 +17,7 @@ from outcrop.errors import DeadlineExceeded
 from outcrop.vectors import Floats
 
 Model = Callable[[NDArray[np.uint8]], Floats]
-_BULK_NICENESS = 5
+_BULK_NICENESS = 12
 
 
 @dataclass(eq=False)

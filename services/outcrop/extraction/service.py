@@ -34,7 +34,7 @@ def create(environment: Environment) -> Service:
     environment.cleanup.callback(engine.close)
     # Apart, so that a query's image is not decoded behind those of a large job.
     sandboxes = {
-        bulk: environment.cleanup.enter_context(Sandbox(environment.threads, nice=5 * bulk)) for bulk in (False, True)
+        bulk: environment.cleanup.enter_context(Sandbox(environment.threads, nice=12 * bulk)) for bulk in (False, True)
     }
 
     def warm_up() -> None:

@@ -33,7 +33,7 @@ def create(environment: Environment) -> Service:
     workers = min(environment.threads + 2, _MAX_WORKERS)
     features = Features(environment)
     labelling = LabellingServiceStub(environment.channel("classification"))
-    sandbox = environment.cleanup.enter_context(Sandbox(workers, nice=5))
+    sandbox = environment.cleanup.enter_context(Sandbox(workers, nice=12))
     pipeline = Pipeline(environment.blobs, sandbox, features, labelling)
     dispatch = DispatchServiceStub(environment.channel("dispatch"))
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from outcrop.images.resize import resize
 
-# Pictures are brought to one area, so that a fragment of 15% to all of a picture lies within the levels' reach.
+# Pictures are brought to one area, so that a fragment's scale lies within the levels' reach.
 _PICTURE = (448 * 600, 600)
 _FRAGMENT = (256 * 340, 160)
 _ROW = np.dtype([("point", "<u2", 2), ("descriptor", "u1", 32)])

@@ -41,6 +41,8 @@ class Follower:
         self._wanted = threading.Event()
         self._stopped = False
         self._cursor = Cursor()
+        self._saved: Cursor | None = None
+        self._saved_at = time.monotonic()
         self._caught_up = False
         self._problem = ""
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
@@ -64,17 +66,13 @@ class Follower:
                 self._changed.wait(_POLL_SECONDS)
 
     def _follow(self) -> None:
-        saved, saved_at = None, time.monotonic()
         while True:
             try:
-                if saved is None:
-                    self._cursor = saved = self._open()
+                if self._saved is None:
+                    self._cursor = self._saved = self._open()
                 self._wanted.clear()
                 self._catch_up()
-                self._index.maintain()
-                if self._cursor != saved and (self._stopped or time.monotonic() > saved_at + _SAVE_SECONDS):
-                    self._index.save_cursor(saved := self._cursor)
-                    saved_at = time.monotonic()
+                self._upkeep()
                 self._problem = ""
             except Exception as error:
                 if not self._problem:
@@ -98,10 +96,17 @@ class Follower:
             with self._changed:
                 self._cursor = cursor
                 self._changed.notify_all()
-            self._index.maintain()
+            self._upkeep()
         with self._changed:
             self._caught_up = True
             self._changed.notify_all()
+
+    def _upkeep(self) -> None:
+        if not self._stopped:
+            self._index.maintain()
+        if self._cursor != self._saved and (self._stopped or time.monotonic() > self._saved_at + _SAVE_SECONDS):
+            self._index.save_cursor(self._cursor)
+            self._saved, self._saved_at = self._cursor, time.monotonic()
 
     def _apply(self, entry: LogEntry) -> None:
         for change in entry.documents:

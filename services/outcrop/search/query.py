@@ -1,6 +1,7 @@
 """Ranks figures: by words, example and feedback in each space, fused, with fragments confirmed by geometry."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,8 +22,9 @@ from outcrop.vectors import Floats, unit
 Scores = dict[int, float]
 
 _POOL = 100  # candidates that each part of a fused query puts forward, at least
-_CONFIRMED = 40  # candidates for a fragment that are tested by geometry
+_FIRST_TESTED, _CONFIRMED = 40, 80  # candidates for a fragment that geometry tests: at first, and if none passes
 _CONFIRMED_SCORE = 0.99
+_GEOMETRY = ThreadPoolExecutor(4, "geometry")  # OpenCV lets go of the GIL
 _BAD_WEIGHT = 0.5
 # BM25 and CLIP's cosine are both roughly log-odds. A cosine of 0.015 is worth one of BM25's; in a small archive,
 # where no word is rare, the best textual match still gains 0.06.
@@ -141,15 +143,25 @@ class Query:
 
     def _confirm(self, candidates: list[int], matches: dict[int, Match]) -> None:
         """Figures that do contain the query go first."""
-        from outcrop.search.fragments import Fragment
+        from outcrop.search.fragments import Fragment, Placement
 
         fragment = Fragment(to_array(self._request.pixels))
         floor = max([_CONFIRMED_SCORE, *(match.score for match in matches.values())])
-        for point, figure in self._spans(candidates).items():
-            with contextlib.suppress(FileNotFoundError):  # deleted a moment ago
-                if placement := fragment.place_in(self._blobs, figure):
-                    score = floor + (1 - _CONFIRMED_SCORE) * placement.correlation
-                    matches[point] = Match(figure_id=figure_id(point), score=score, box=box_message(placement.edges))
+
+        def place(figure: FigureRecord) -> Placement | None:
+            try:
+                return fragment.place_in(self._blobs, figure)
+            except FileNotFoundError:  # deleted a moment ago
+                return None
+
+        for points in (candidates[:_FIRST_TESTED], candidates[_FIRST_TESTED:]):
+            figures = self._spans(points)
+            placed = {point: p for point, p in zip(figures, _GEOMETRY.map(place, figures.values()), strict=True) if p}
+            for point, (correlation, edges) in placed.items():
+                score = floor + (1 - _CONFIRMED_SCORE) * correlation
+                matches[point] = Match(figure_id=figure_id(point), score=score, box=box_message(edges))
+            if placed:
+                return
 
     def _locate_windows(self, probe: _Probe, matches: list[Match]) -> None:
         figures = self._spans([point_id(match.figure_id) for match in matches])

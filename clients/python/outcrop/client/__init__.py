@@ -1,11 +1,13 @@
-"""Outcrop's Python client. It needs none of the services' dependencies. docs/python.md is its manual."""
+"""Outcrop's Python client. It needs none of the services' dependencies. docs/api.md is its manual."""
 
-from outcrop.client.classification import ClassificationCalls
+from outcrop.client.classification import ClassificationCalls, Classifier, Suggestion
 from outcrop.client.collections import CollectionCalls
-from outcrop.client.descriptors import DescriptorCalls
+from outcrop.client.descriptors import DescriptorCalls, Grain, Segmentation, SpaceVersion
 from outcrop.client.documents import DocumentCalls
 from outcrop.client.embedding import EmbeddingCalls
+from outcrop.client.evaluation import Evaluation, Example, Study
 from outcrop.client.figures import FigureCalls
+from outcrop.client.jobs import Job
 from outcrop.client.results import Collection, Document, Figure, Hit, Prediction
 from outcrop.client.search import SearchCalls
 from outcrop.client.where import Between, MapBox, Near, Not
@@ -13,16 +15,25 @@ from outcrop.values import Location
 
 __all__ = [
     "Between",
+    "Classifier",
     "Client",
     "Collection",
     "Document",
+    "Evaluation",
+    "Example",
     "Figure",
+    "Grain",
     "Hit",
+    "Job",
     "Location",
     "MapBox",
     "Near",
     "Not",
     "Prediction",
+    "Segmentation",
+    "SpaceVersion",
+    "Study",
+    "Suggestion",
 ]
 
 

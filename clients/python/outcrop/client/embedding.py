@@ -18,7 +18,7 @@ class EmbeddingCalls(Connection):
         request = pb.EmbedImageRequest(
             image=image_message(image),
             space=space,
-            precision=_precision(precision),
+            precision=precision_name(precision),
             bulk=bulk,
             collection=self.collection,
         )
@@ -28,13 +28,13 @@ class EmbeddingCalls(Connection):
 
     def embed_texts(self, words: Iterable[str], *, space: str = "", precision: str = "") -> list[list[float]]:
         """A unit vector for each text, which can be compared with an image's at any scale."""
-        request = pb.EmbedTextsRequest(texts=texts(words), space=space, precision=_precision(precision))
+        request = pb.EmbedTextsRequest(texts=texts(words), space=space, precision=precision_name(precision))
         return [
             list(embedding.values) for embedding in ExtractionServiceStub(self._channel).EmbedTexts(request).embeddings
         ]
 
 
-def _precision(name: str) -> str:
+def precision_name(name: str) -> str:
     if name not in ("", "auto", *PRECISIONS):
         raise InvalidArgument(f"The precision is {name!r}; it must be one of auto, {', '.join(PRECISIONS)}.")
     return f"PRECISION_{name.upper() if name in PRECISIONS else 'UNSPECIFIED'}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from outcrop.client.base import Connection, texts
-from outcrop.client.embedding import _precision
+from outcrop.client.embedding import precision_name
 from outcrop.client.inputs import ImageInput, image_message, path_id
 from outcrop.errors import InvalidArgument, UnreadableFile
 from outcrop.v1 import evaluation_pb2 as pb
@@ -126,7 +126,7 @@ class EvaluationCalls(Connection):
             repeats=repeats,
             seed=seed,
             depths=depths,
-            precision=_precision(precision),
+            precision=precision_name(precision),
             report_title=(report if isinstance(report, str) else title) if report else None,
         )
         start = pb.EvaluationStart(settings=settings)

@@ -7,6 +7,7 @@ import shutil
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ _CONFIG = edge.EdgeConfig(
     optimizers=edge.EdgeOptimizersConfig(indexing_threshold=2_000, max_segment_size=48_000),  # both in kB
     wal_enabled=True,
 )
-_RESCORED = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=True, oversampling=2))
+_LEAST_RESCORED = 40  # of each segment
 _SEGMENT_POINTS = 4000
 _LULL_SECONDS = 2
 
@@ -109,12 +110,21 @@ class EdgeIndex:
         self, uid: str, name: str, query: Floats | Sparse, selection: Selection, limit: int
     ) -> dict[int, float]:
         nearest = edge.Query.Nearest(_vector(query), name)
-        request = edge.QueryRequest(limit, query=nearest, filter=_filter(selection), params=_RESCORED)
+        rescored = edge.QuantizationSearchParams(rescore=True, oversampling=max(1, _LEAST_RESCORED / limit))
+        # A filter is tested on every point, so the few that are left out by id are dropped afterwards instead.
+        request = edge.QueryRequest(
+            limit + len(selection.without),
+            query=nearest,
+            filter=_filter(replace(selection, without=())),
+            params=edge.SearchParams(quantization=rescored),
+        )
         self._last_query = time.monotonic()
         with self._lock:
             if uid not in self._shards or name not in (WORDS, *self._shards[uid].vectors):
                 return {}
-            return {hit.id: hit.score for hit in self._shards[uid].points.query(request) if isinstance(hit.id, int)}
+            hits = self._shards[uid].points.query(request)
+        kept = [(hit.id, hit.score) for hit in hits if isinstance(hit.id, int) and hit.id not in selection.without]
+        return dict(kept[:limit])
 
     def vector_names(self, uid: str) -> set[str]:
         return set(self._shards[uid].vectors) if uid in self._shards else set()
