@@ -28,7 +28,6 @@ class KindScorer:
         self._first_looks = np.cumsum([0, *(len(leaf.looks) for leaf in leaves[:-1])])
         self._kinds = list(dict.fromkeys(leaf.kind for leaf in leaves))
         self._members = np.array([[leaf.kind == kind for leaf in leaves] for kind in self._kinds])
-        self._priors = _COMMON_WEIGHT * (self._members & [leaf.common for leaf in leaves]).any(axis=1)
         self._called = _Phrases([leaf.called for leaf in leaves])
         self._marks = _Phrases([leaf.marks for leaf in leaves])
 
@@ -53,7 +52,8 @@ class KindScorer:
         for leaf, _ in {(leaf, phrase) for leaf, _, phrase in self._marks.find(words(text))}:
             marks[leaf] += 1
         kinds = np.where(self._members, looks, -np.inf).max(axis=1) + (self._members * called).max(axis=1)
-        kinds += self._priors
+        common = [leaf.common is True or (leaf.common == "uncaptioned" and not caption) for leaf in self._leaves]
+        kinds += _COMMON_WEIGHT * (self._members & common).any(axis=1)
         return kinds + _MARK_WEIGHT * np.minimum(self._members @ marks, _MOST_MARKS), looks + called + marks
 
 

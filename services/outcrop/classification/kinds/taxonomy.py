@@ -23,7 +23,8 @@ class Leaf:
     """What a caption calls it."""
     marks: tuple[str, ...]
     """Words that stand inside its pictures."""
-    common: bool = False
+    common: bool | str = False
+    """True, or "uncaptioned" if it is common only among pictures without a caption."""
 
 
 def default_taxonomy() -> str:
@@ -37,8 +38,9 @@ def parse_taxonomy(text: str) -> list[Leaf]:
         raise InvalidArgument(f"The taxonomy is not valid TOML: {error}") from error
     leaves = []
     for kind, table in tables.items():
-        if not isinstance(common := table.pop("common", False) if isinstance(table, dict) else False, bool):
-            raise InvalidArgument(f"In the taxonomy, {kind}.common must be true or false.")
+        common = table.pop("common", False) if isinstance(table, dict) else False
+        if common not in (True, False, "uncaptioned"):
+            raise InvalidArgument(f'In the taxonomy, {kind}.common must be true, false or "uncaptioned".')
         leaves.append(replace(_leaf(kind, "", table), common=common))
         leaves += [_leaf(kind, name, inner) for name, inner in table.items() if name not in _LISTS]
     if len(tables) < 2:
