@@ -14,7 +14,7 @@ from outcrop.gateway.duplicates import duplicate_groups
 from outcrop.internal.v1.store_pb2 import DocumentRecord
 from outcrop.pictures.stored import picture_file
 from outcrop.serving.server import Context
-from outcrop.store.view import StoredFigure
+from outcrop.store.view import Groups, StoredFigure, View
 from outcrop.v1 import figures_pb2 as pb
 from outcrop.v1.figures_pb2_grpc import FigureServiceServicer
 from outcrop.v1.resources_pb2 import Value
@@ -71,21 +71,10 @@ class Figures(FigureServiceServicer):
     def CountFigures(self, request: pb.CountFiguresRequest, context: Context) -> pb.CountFiguresResponse:
         if len(request.by) > MAX_COUNTED_FIELDS:
             raise InvalidArgument(f"Figures can be counted by {MAX_COUNTED_FIELDS} fields, not {len(request.by)}.")
-        uid = self._archive.collection(request.collection).uid
+        uid, groups = self._archive.collection(request.collection).uid, reader_groups(context)
         with self._archive.view() as view:
-            by = []
-            for field in request.by:
-                name, _, unit = field.rpartition(":")
-                facets = filters.facets_of(view, uid, name if name and unit in _TIME_GROUPS else field)
-                if all(facet.startswith("place:") for facet in facets):
-                    raise InvalidArgument(f"The field {field!r} holds locations, which cannot be counted by value.")
-                by.append(
-                    (
-                        [f for f in facets if not f.startswith("place:")],
-                        _TIME_GROUPS.get(unit, "%Y-%m-%d") if name else "%Y-%m-%d",
-                    )
-                )
-            rows = view.count_by(uid, by, filters.clauses(view, uid, request.filter, reader_groups(context)))
+            by = [_counted(view, uid, field, groups) for field in request.by]
+            rows = view.count_by(uid, by, filters.clauses(view, uid, request.filter, groups))
             counts = (pb.FigureCount(values=map(_value, row[:-1:2], row[1::2]), count=row[-1]) for row in rows)
             items = itertools.islice(enumerate(counts, 1), max(0, paging.position(request.page_token, 0)), None)
             page, next_token = paging.take_page(items, paging.page_size(request.page_size))
@@ -117,6 +106,15 @@ def _set_labels(labels: dict[str, list[str]], record: DocumentRecord) -> None:
         if figure_id not in figures:
             raise NotFound(f"The figure {figure_id} was deleted a moment ago.")
         figures[figure_id].labels[:] = own
+
+
+def _counted(view: View, uid: str, field: str, groups: Groups) -> tuple[list[str], str]:
+    """The facets of a field that is counted by, and the format that groups its times."""
+    name, _, unit = field.rpartition(":")
+    name, grouping = (name, _TIME_GROUPS[unit]) if name and unit in _TIME_GROUPS else (field, "%Y-%m-%d")
+    if not (facets := [f for f in filters.facets_of(view, uid, name, groups) if not f.startswith("place:")]):
+        raise InvalidArgument(f"The field {field!r} holds locations, which cannot be counted by value.")
+    return facets, grouping
 
 
 def _value(facet: str | None, value: Any) -> Value:

@@ -23,13 +23,13 @@ def clauses(view: View, uid: str, conditions: Sequence[Condition], groups: Group
     """The conditions, and the one that keeps the caller to the documents that they may read."""
     if len(conditions) > MAX_CONDITIONS:
         raise InvalidArgument(f"The filter has {len(conditions)} conditions; the limit is {MAX_CONDITIONS}.")
-    result = [_clause(condition, facets_of(view, uid, condition.field)) for condition in conditions]
+    result = [_clause(condition, facets_of(view, uid, condition.field, groups)) for condition in conditions]
     if groups is not None:
         result.append(Clause(terms=[term("reader", group) for group in (EVERYONE, *sorted(groups))]))
     return result
 
 
-def facets_of(view: View, uid: str, field: str) -> list[str]:
+def facets_of(view: View, uid: str, field: str, groups: Groups) -> list[str]:
     """A metadata field has a facet for each type that it holds."""
     if field in BUILT_IN or (field.startswith("predicted.") and "=" not in field):
         return [field]
@@ -37,6 +37,8 @@ def facets_of(view: View, uid: str, field: str) -> list[str]:
     for same in (str, str.casefold):
         if found := [facet for facet in known if same(facet.partition(":")[2]) == same(name)]:
             return found
+    if groups is not None:  # the names may come from documents that this person may not read
+        raise NotFound(f"There is no field {field[:80]!r}.")
     names = ", ".join([*BUILT_IN, *sorted({facet.partition(":")[2] for facet in known})[:30]])
     raise NotFound(f"There is no field {field[:80]!r}. The fields are {names}.")
 
