@@ -83,7 +83,7 @@ def _reference(arrays: Weights, tokens: np.ndarray) -> Floats:
         "norm2": "output_layer_norm",
     }
     for n in range(_LAYERS):
-        state = {}
+        state: dict[str, torch.Tensor] = {}
         for part in ("weight", "bias"):
             state |= {f"{ours}.{part}": weights[f"{n}.{theirs}.{part}"] for ours, theirs in names.items()}
             state[f"self_attn.in_proj_{part}"] = torch.cat([weights[f"{n}.attention.{p}_lin.{part}"] for p in "qkv"])
