@@ -8,10 +8,7 @@ Prints macro-F1 as a Markdown table, with the paper's linear layer unless told o
 import argparse
 import itertools
 
-import numpy as np
-
 from outcrop.client import Client
-from outcrop.errors import InvalidArgument
 
 BACKBONES = "clip,densenet121,timm:resnext50_32x4d.a1h_in1k"
 ROWS = {"Centre crop": "centre", "Whole image": "whole"} | {
@@ -23,9 +20,7 @@ ROWS = {"Centre crop": "centre", "Whole image": "whole"} | {
 
 def column(client: Client, options: argparse.Namespace, backbone: str) -> dict[str, str]:
     rows = dict(ROWS)
-    try:
-        client.embed(np.zeros((64, 64), np.uint8), space=f"{backbone}@whole")
-    except InvalidArgument:  # a transformer takes windows of one size
+    if not backbone.startswith("densenet"):  # as in the paper
         del rows["Whole image"]
     spaces = [f"{backbone}@{layout}" for layout in rows.values()]
     study = client.evaluate(options.folder, spaces=spaces, classifiers=options.classifier, repeats=3)
