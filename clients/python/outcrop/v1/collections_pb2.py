@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/collections.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"\x89\x02\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12&\n\x0bnext_spaces\x18\x03 \x03(\x0b\x32\x11.outcrop.v1.Space\x12\x10\n\x08taxonomy\x18\x04 \x01(\t\x12\x0b\n\x03ocr\x18\x05 \x01(\x08\x12I\n\x12\x61\x63tive_classifiers\x18\x06 \x03(\x0b\x32-.outcrop.v1.Collection.ActiveClassifiersEntry\x1a\x38\n\x16\x41\x63tiveClassifiersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"b\n\x12\x43ollectionSettings\x12\x0e\n\x06spaces\x18\x01 \x03(\t\x12\x15\n\x08taxonomy\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03ocr\x18\x03 \x01(\x08H\x01\x88\x01\x01\x42\x0b\n\t_taxonomyB\x06\n\x04_ocr\"\x87\x01\n\x10\x43ollectionCounts\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\x12\x19\n\x11pending_documents\x18\x03 \x01(\x03\x12\x18\n\x10\x66\x61iled_documents\x18\x04 \x01(\x03\x12\x1a\n\x12outdated_documents\x18\x05 \x01(\x03\"_\n\x17\x43reateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x30\n\x08settings\x18\x02 \x01(\x0b\x32\x1e.outcrop.v1.CollectionSettings\"F\n\x18\x43reateCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\"*\n\x14GetCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"q\n\x15GetCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12,\n\x06\x63ounts\x18\x02 \x01(\x0b\x32\x1c.outcrop.v1.CollectionCounts\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"_\n\x17ListCollectionsResponse\x12+\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"_\n\x17UpdateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x30\n\x08settings\x18\x02 \x01(\x0b\x32\x1e.outcrop.v1.CollectionSettings\"F\n\x18UpdateCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\"-\n\x17\x44\x65leteCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"\x1a\n\x18\x44\x65leteCollectionResponse2\xe2\x03\n\x11\x43ollectionService\x12]\n\x10\x43reateCollection\x12#.outcrop.v1.CreateCollectionRequest\x1a$.outcrop.v1.CreateCollectionResponse\x12T\n\rGetCollection\x12 .outcrop.v1.GetCollectionRequest\x1a!.outcrop.v1.GetCollectionResponse\x12Z\n\x0fListCollections\x12\".outcrop.v1.ListCollectionsRequest\x1a#.outcrop.v1.ListCollectionsResponse\x12]\n\x10UpdateCollection\x12#.outcrop.v1.UpdateCollectionRequest\x1a$.outcrop.v1.UpdateCollectionResponse\x12]\n\x10\x44\x65leteCollection\x12#.outcrop.v1.DeleteCollectionRequest\x1a$.outcrop.v1.DeleteCollectionResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/collections.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"\x89\x02\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12&\n\x0bnext_spaces\x18\x03 \x03(\x0b\x32\x11.outcrop.v1.Space\x12\x10\n\x08taxonomy\x18\x04 \x01(\t\x12\x0b\n\x03ocr\x18\x05 \x01(\x08\x12I\n\x12\x61\x63tive_classifiers\x18\x06 \x03(\x0b\x32-.outcrop.v1.Collection.ActiveClassifiersEntry\x1a\x38\n\x16\x41\x63tiveClassifiersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"b\n\x12\x43ollectionSettings\x12\x0e\n\x06spaces\x18\x01 \x03(\t\x12\x15\n\x08taxonomy\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03ocr\x18\x03 \x01(\x08H\x01\x88\x01\x01\x42\x0b\n\t_taxonomyB\x06\n\x04_ocr\"\x87\x01\n\x10\x43ollectionCounts\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\x12\x19\n\x11pending_documents\x18\x03 \x01(\x03\x12\x18\n\x10\x66\x61iled_documents\x18\x04 \x01(\x03\x12\x1a\n\x12outdated_documents\x18\x05 \x01(\x03\"_\n\x17\x43reateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x30\n\x08settings\x18\x02 \x01(\x0b\x32\x1e.outcrop.v1.CollectionSettings\"F\n\x18\x43reateCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\"*\n\x14GetCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"q\n\x15GetCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12,\n\x06\x63ounts\x18\x02 \x01(\x0b\x32\x1c.outcrop.v1.CollectionCounts\"<\n\x16WatchCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0e\n\x06\x66ollow\x18\x02 \x01(\x08\"s\n\x17WatchCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12,\n\x06\x63ounts\x18\x02 \x01(\x0b\x32\x1c.outcrop.v1.CollectionCounts\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"_\n\x17ListCollectionsResponse\x12+\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"_\n\x17UpdateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x30\n\x08settings\x18\x02 \x01(\x0b\x32\x1e.outcrop.v1.CollectionSettings\"F\n\x18UpdateCollectionResponse\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\"-\n\x17\x44\x65leteCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"\x1a\n\x18\x44\x65leteCollectionResponse2\xde\x04\n\x11\x43ollectionService\x12\x62\n\x10\x43reateCollection\x12#.outcrop.v1.CreateCollectionRequest\x1a$.outcrop.v1.CreateCollectionResponse\"\x03\x90\x02\x02\x12Y\n\rGetCollection\x12 .outcrop.v1.GetCollectionRequest\x1a!.outcrop.v1.GetCollectionResponse\"\x03\x90\x02\x01\x12\x61\n\x0fWatchCollection\x12\".outcrop.v1.WatchCollectionRequest\x1a#.outcrop.v1.WatchCollectionResponse\"\x03\x90\x02\x01\x30\x01\x12_\n\x0fListCollections\x12\".outcrop.v1.ListCollectionsRequest\x1a#.outcrop.v1.ListCollectionsResponse\"\x03\x90\x02\x01\x12\x62\n\x10UpdateCollection\x12#.outcrop.v1.UpdateCollectionRequest\x1a$.outcrop.v1.UpdateCollectionResponse\"\x03\x90\x02\x02\x12\x62\n\x10\x44\x65leteCollection\x12#.outcrop.v1.DeleteCollectionRequest\x1a$.outcrop.v1.DeleteCollectionResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +34,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_COLLECTION_ACTIVECLASSIFIERSENTRY']._loaded_options = None
   _globals['_COLLECTION_ACTIVECLASSIFIERSENTRY']._serialized_options = b'8\001'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['CreateCollection']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['CreateCollection']._serialized_options = b'\220\002\002'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['GetCollection']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['GetCollection']._serialized_options = b'\220\002\001'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['WatchCollection']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['WatchCollection']._serialized_options = b'\220\002\001'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['ListCollections']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['ListCollections']._serialized_options = b'\220\002\001'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['UpdateCollection']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['UpdateCollection']._serialized_options = b'\220\002\002'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._serialized_options = b'\220\002\002'
   _globals['_COLLECTION']._serialized_start=73
   _globals['_COLLECTION']._serialized_end=338
   _globals['_COLLECTION_ACTIVECLASSIFIERSENTRY']._serialized_start=282
@@ -50,18 +62,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETCOLLECTIONREQUEST']._serialized_end=789
   _globals['_GETCOLLECTIONRESPONSE']._serialized_start=791
   _globals['_GETCOLLECTIONRESPONSE']._serialized_end=904
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=906
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=969
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=971
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=1066
-  _globals['_UPDATECOLLECTIONREQUEST']._serialized_start=1068
-  _globals['_UPDATECOLLECTIONREQUEST']._serialized_end=1163
-  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_start=1165
-  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_end=1235
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=1237
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=1282
-  _globals['_DELETECOLLECTIONRESPONSE']._serialized_start=1284
-  _globals['_DELETECOLLECTIONRESPONSE']._serialized_end=1310
-  _globals['_COLLECTIONSERVICE']._serialized_start=1313
-  _globals['_COLLECTIONSERVICE']._serialized_end=1795
+  _globals['_WATCHCOLLECTIONREQUEST']._serialized_start=906
+  _globals['_WATCHCOLLECTIONREQUEST']._serialized_end=966
+  _globals['_WATCHCOLLECTIONRESPONSE']._serialized_start=968
+  _globals['_WATCHCOLLECTIONRESPONSE']._serialized_end=1083
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=1085
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=1148
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=1150
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=1245
+  _globals['_UPDATECOLLECTIONREQUEST']._serialized_start=1247
+  _globals['_UPDATECOLLECTIONREQUEST']._serialized_end=1342
+  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_start=1344
+  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_end=1414
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=1416
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=1461
+  _globals['_DELETECOLLECTIONRESPONSE']._serialized_start=1463
+  _globals['_DELETECOLLECTIONRESPONSE']._serialized_end=1489
+  _globals['_COLLECTIONSERVICE']._serialized_start=1492
+  _globals['_COLLECTIONSERVICE']._serialized_end=2098
 # @@protoc_insertion_point(module_scope)

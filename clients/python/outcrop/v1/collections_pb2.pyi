@@ -82,6 +82,22 @@ class GetCollectionResponse(_message.Message):
     counts: CollectionCounts
     def __init__(self, collection: _Optional[_Union[Collection, _Mapping]] = ..., counts: _Optional[_Union[CollectionCounts, _Mapping]] = ...) -> None: ...
 
+class WatchCollectionRequest(_message.Message):
+    __slots__ = ("collection", "follow")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    FOLLOW_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    follow: bool
+    def __init__(self, collection: _Optional[str] = ..., follow: _Optional[bool] = ...) -> None: ...
+
+class WatchCollectionResponse(_message.Message):
+    __slots__ = ("collection", "counts")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    collection: Collection
+    counts: CollectionCounts
+    def __init__(self, collection: _Optional[_Union[Collection, _Mapping]] = ..., counts: _Optional[_Union[CollectionCounts, _Mapping]] = ...) -> None: ...
+
 class ListCollectionsRequest(_message.Message):
     __slots__ = ("page_size", "page_token")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]

@@ -45,6 +45,11 @@ class CollectionServiceStub:
                 request_serializer=outcrop_dot_v1_dot_collections__pb2.GetCollectionRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_collections__pb2.GetCollectionResponse.FromString,
                 _registered_method=True)
+        self.WatchCollection = channel.unary_stream(
+                '/outcrop.v1.CollectionService/WatchCollection',
+                request_serializer=outcrop_dot_v1_dot_collections__pb2.WatchCollectionRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_collections__pb2.WatchCollectionResponse.FromString,
+                _registered_method=True)
         self.ListCollections = channel.unary_unary(
                 '/outcrop.v1.CollectionService/ListCollections',
                 request_serializer=outcrop_dot_v1_dot_collections__pb2.ListCollectionsRequest.SerializeToString,
@@ -81,8 +86,16 @@ class CollectionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchCollection(self, request, context):
+        """The progress of imports and re-indexing: sends the collection as it is, then after each change, at most ten
+        times a second. It ends when all is searchable, unless `follow` is set.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListCollections(self, request, context):
-        """Lists collections by name.
+        """Lists the collections that the key may use, by name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -115,6 +128,11 @@ def add_CollectionServiceServicer_to_server(servicer, server):
                     servicer.GetCollection,
                     request_deserializer=outcrop_dot_v1_dot_collections__pb2.GetCollectionRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_collections__pb2.GetCollectionResponse.SerializeToString,
+            ),
+            'WatchCollection': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchCollection,
+                    request_deserializer=outcrop_dot_v1_dot_collections__pb2.WatchCollectionRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_collections__pb2.WatchCollectionResponse.SerializeToString,
             ),
             'ListCollections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCollections,
@@ -187,6 +205,33 @@ class CollectionService:
             '/outcrop.v1.CollectionService/GetCollection',
             outcrop_dot_v1_dot_collections__pb2.GetCollectionRequest.SerializeToString,
             outcrop_dot_v1_dot_collections__pb2.GetCollectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchCollection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/outcrop.v1.CollectionService/WatchCollection',
+            outcrop_dot_v1_dot_collections__pb2.WatchCollectionRequest.SerializeToString,
+            outcrop_dot_v1_dot_collections__pb2.WatchCollectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,8 +39,12 @@ class CollectionServiceStub:
     """
     GetCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.GetCollectionRequest, _collections_pb2.GetCollectionResponse]
     """NOT_FOUND if there is none of that name."""
+    WatchCollection: _grpc.UnaryStreamMultiCallable[_collections_pb2.WatchCollectionRequest, _collections_pb2.WatchCollectionResponse]
+    """The progress of imports and re-indexing: sends the collection as it is, then after each change, at most ten
+    times a second. It ends when all is searchable, unless `follow` is set.
+    """
     ListCollections: _grpc.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]
-    """Lists collections by name."""
+    """Lists the collections that the key may use, by name."""
     UpdateCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.UpdateCollectionRequest, _collections_pb2.UpdateCollectionResponse]
     """Changes spaces or settings, and takes up the present weights of every space. Documents are brought up
     to date in the background, while search answers from the old spaces until all are done.
@@ -59,8 +63,12 @@ class CollectionServiceAsyncStub(CollectionServiceStub):
     """
     GetCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.GetCollectionRequest, _collections_pb2.GetCollectionResponse]  # type: ignore[assignment]
     """NOT_FOUND if there is none of that name."""
+    WatchCollection: _aio.UnaryStreamMultiCallable[_collections_pb2.WatchCollectionRequest, _collections_pb2.WatchCollectionResponse]  # type: ignore[assignment]
+    """The progress of imports and re-indexing: sends the collection as it is, then after each change, at most ten
+    times a second. It ends when all is searchable, unless `follow` is set.
+    """
     ListCollections: _aio.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]  # type: ignore[assignment]
-    """Lists collections by name."""
+    """Lists the collections that the key may use, by name."""
     UpdateCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.UpdateCollectionRequest, _collections_pb2.UpdateCollectionResponse]  # type: ignore[assignment]
     """Changes spaces or settings, and takes up the present weights of every space. Documents are brought up
     to date in the background, while search answers from the old spaces until all are done.
@@ -90,12 +98,22 @@ class CollectionServiceServicer(metaclass=_abc_1.ABCMeta):
         """NOT_FOUND if there is none of that name."""
 
     @_abc_1.abstractmethod
+    def WatchCollection(
+        self,
+        request: _collections_pb2.WatchCollectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_collections_pb2.WatchCollectionResponse], _abc.AsyncIterator[_collections_pb2.WatchCollectionResponse]]:
+        """The progress of imports and re-indexing: sends the collection as it is, then after each change, at most ten
+        times a second. It ends when all is searchable, unless `follow` is set.
+        """
+
+    @_abc_1.abstractmethod
     def ListCollections(
         self,
         request: _collections_pb2.ListCollectionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.ListCollectionsResponse, _abc.Awaitable[_collections_pb2.ListCollectionsResponse]]:
-        """Lists collections by name."""
+        """Lists the collections that the key may use, by name."""
 
     @_abc_1.abstractmethod
     def UpdateCollection(

@@ -27,6 +27,7 @@ class FailureCause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FAILURE_CAUSE_ENCRYPTED: _ClassVar[FailureCause]
     FAILURE_CAUSE_OVER_LIMIT: _ClassVar[FailureCause]
     FAILURE_CAUSE_INTERNAL: _ClassVar[FailureCause]
+    FAILURE_CAUSE_CANCELLED: _ClassVar[FailureCause]
 DOCUMENT_STATE_UNSPECIFIED: DocumentState
 DOCUMENT_STATE_PENDING: DocumentState
 DOCUMENT_STATE_READY: DocumentState
@@ -38,6 +39,7 @@ FAILURE_CAUSE_DAMAGED: FailureCause
 FAILURE_CAUSE_ENCRYPTED: FailureCause
 FAILURE_CAUSE_OVER_LIMIT: FailureCause
 FAILURE_CAUSE_INTERNAL: FailureCause
+FAILURE_CAUSE_CANCELLED: FailureCause
 
 class Failure(_message.Message):
     __slots__ = ("cause", "message")
@@ -252,3 +254,63 @@ class DownloadDocumentResponse(_message.Message):
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     chunk: bytes
     def __init__(self, chunk: _Optional[bytes] = ...) -> None: ...
+
+class RetryDocumentsRequest(_message.Message):
+    __slots__ = ("collection", "ids", "all")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    ALL_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    all: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., all: _Optional[bool] = ...) -> None: ...
+
+class RetryDocumentsResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class CancelDocumentsRequest(_message.Message):
+    __slots__ = ("collection", "ids", "all")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    ALL_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    all: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., all: _Optional[bool] = ...) -> None: ...
+
+class CancelDocumentsResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class ListChangesRequest(_message.Message):
+    __slots__ = ("collection", "cursor", "page_size", "wait_seconds")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    cursor: str
+    page_size: int
+    wait_seconds: float
+    def __init__(self, collection: _Optional[str] = ..., cursor: _Optional[str] = ..., page_size: _Optional[int] = ..., wait_seconds: _Optional[float] = ...) -> None: ...
+
+class Change(_message.Message):
+    __slots__ = ("document", "deleted")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    DELETED_FIELD_NUMBER: _ClassVar[int]
+    document: Document
+    deleted: bool
+    def __init__(self, document: _Optional[_Union[Document, _Mapping]] = ..., deleted: _Optional[bool] = ...) -> None: ...
+
+class ListChangesResponse(_message.Message):
+    __slots__ = ("changes", "cursor")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedCompositeFieldContainer[Change]
+    cursor: str
+    def __init__(self, changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., cursor: _Optional[str] = ...) -> None: ...

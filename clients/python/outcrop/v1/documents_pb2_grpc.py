@@ -70,6 +70,21 @@ class DocumentServiceStub:
                 request_serializer=outcrop_dot_v1_dot_documents__pb2.DownloadDocumentRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_documents__pb2.DownloadDocumentResponse.FromString,
                 _registered_method=True)
+        self.RetryDocuments = channel.unary_unary(
+                '/outcrop.v1.DocumentService/RetryDocuments',
+                request_serializer=outcrop_dot_v1_dot_documents__pb2.RetryDocumentsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_documents__pb2.RetryDocumentsResponse.FromString,
+                _registered_method=True)
+        self.CancelDocuments = channel.unary_unary(
+                '/outcrop.v1.DocumentService/CancelDocuments',
+                request_serializer=outcrop_dot_v1_dot_documents__pb2.CancelDocumentsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_documents__pb2.CancelDocumentsResponse.FromString,
+                _registered_method=True)
+        self.ListChanges = channel.unary_unary(
+                '/outcrop.v1.DocumentService/ListChanges',
+                request_serializer=outcrop_dot_v1_dot_documents__pb2.ListChangesRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_documents__pb2.ListChangesResponse.FromString,
+                _registered_method=True)
 
 
 class DocumentServiceServicer:
@@ -78,7 +93,8 @@ class DocumentServiceServicer:
 
     def UploadDocument(self, request_iterator, context):
         """Adds a document, or replaces the one of that id. It returns before the figures are found.
-        The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB.
+        The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB;
+        RESOURCE_EXHAUSTED while too many documents are pending.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,6 +142,29 @@ class DocumentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RetryDocuments(self, request, context):
+        """Queues failed or cancelled documents again. Others are left as they are.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelDocuments(self, request, context):
+        """Stops the ingest of pending documents, which fail as cancelled and keep their files.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListChanges(self, request, context):
+        """The documents that have changed since a cursor, each once and as it is now, in the order of their last change.
+        FAILED_PRECONDITION for a cursor from before the collection was deleted or restored: start again without one.
+        PERMISSION_DENIED for a call that states reader groups.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DocumentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -163,6 +202,21 @@ def add_DocumentServiceServicer_to_server(servicer, server):
                     servicer.DownloadDocument,
                     request_deserializer=outcrop_dot_v1_dot_documents__pb2.DownloadDocumentRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_documents__pb2.DownloadDocumentResponse.SerializeToString,
+            ),
+            'RetryDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryDocuments,
+                    request_deserializer=outcrop_dot_v1_dot_documents__pb2.RetryDocumentsRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_documents__pb2.RetryDocumentsResponse.SerializeToString,
+            ),
+            'CancelDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelDocuments,
+                    request_deserializer=outcrop_dot_v1_dot_documents__pb2.CancelDocumentsRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_documents__pb2.CancelDocumentsResponse.SerializeToString,
+            ),
+            'ListChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListChanges,
+                    request_deserializer=outcrop_dot_v1_dot_documents__pb2.ListChangesRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_documents__pb2.ListChangesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -355,6 +409,87 @@ class DocumentService:
             '/outcrop.v1.DocumentService/DownloadDocument',
             outcrop_dot_v1_dot_documents__pb2.DownloadDocumentRequest.SerializeToString,
             outcrop_dot_v1_dot_documents__pb2.DownloadDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.DocumentService/RetryDocuments',
+            outcrop_dot_v1_dot_documents__pb2.RetryDocumentsRequest.SerializeToString,
+            outcrop_dot_v1_dot_documents__pb2.RetryDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.DocumentService/CancelDocuments',
+            outcrop_dot_v1_dot_documents__pb2.CancelDocumentsRequest.SerializeToString,
+            outcrop_dot_v1_dot_documents__pb2.CancelDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.DocumentService/ListChanges',
+            outcrop_dot_v1_dot_documents__pb2.ListChangesRequest.SerializeToString,
+            outcrop_dot_v1_dot_documents__pb2.ListChangesResponse.FromString,
             options,
             channel_credentials,
             insecure,

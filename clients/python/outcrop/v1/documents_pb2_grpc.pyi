@@ -35,7 +35,8 @@ class DocumentServiceStub:
     def __new__(cls, channel: _aio.Channel) -> DocumentServiceAsyncStub: ...
     UploadDocument: _grpc.StreamUnaryMultiCallable[_documents_pb2.UploadDocumentRequest, _documents_pb2.UploadDocumentResponse]
     """Adds a document, or replaces the one of that id. It returns before the figures are found.
-    The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB.
+    The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB;
+    RESOURCE_EXHAUSTED while too many documents are pending.
     """
     GetDocument: _grpc.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentRequest, _documents_pb2.GetDocumentResponse]
     """NOT_FOUND if there is none of that id."""
@@ -49,6 +50,15 @@ class DocumentServiceStub:
     """Deletes a document with its figures and labels. Deleting one that does not exist succeeds."""
     DownloadDocument: _grpc.UnaryStreamMultiCallable[_documents_pb2.DownloadDocumentRequest, _documents_pb2.DownloadDocumentResponse]
     """The file as it was uploaded."""
+    RetryDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.RetryDocumentsRequest, _documents_pb2.RetryDocumentsResponse]
+    """Queues failed or cancelled documents again. Others are left as they are."""
+    CancelDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.CancelDocumentsRequest, _documents_pb2.CancelDocumentsResponse]
+    """Stops the ingest of pending documents, which fail as cancelled and keep their files."""
+    ListChanges: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListChangesRequest, _documents_pb2.ListChangesResponse]
+    """The documents that have changed since a cursor, each once and as it is now, in the order of their last change.
+    FAILED_PRECONDITION for a cursor from before the collection was deleted or restored: start again without one.
+    PERMISSION_DENIED for a call that states reader groups.
+    """
 
 @_typing.type_check_only
 class DocumentServiceAsyncStub(DocumentServiceStub):
@@ -57,7 +67,8 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     UploadDocument: _aio.StreamUnaryMultiCallable[_documents_pb2.UploadDocumentRequest, _documents_pb2.UploadDocumentResponse]  # type: ignore[assignment]
     """Adds a document, or replaces the one of that id. It returns before the figures are found.
-    The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB.
+    The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB;
+    RESOURCE_EXHAUSTED while too many documents are pending.
     """
     GetDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentRequest, _documents_pb2.GetDocumentResponse]  # type: ignore[assignment]
     """NOT_FOUND if there is none of that id."""
@@ -71,6 +82,15 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     """Deletes a document with its figures and labels. Deleting one that does not exist succeeds."""
     DownloadDocument: _aio.UnaryStreamMultiCallable[_documents_pb2.DownloadDocumentRequest, _documents_pb2.DownloadDocumentResponse]  # type: ignore[assignment]
     """The file as it was uploaded."""
+    RetryDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.RetryDocumentsRequest, _documents_pb2.RetryDocumentsResponse]  # type: ignore[assignment]
+    """Queues failed or cancelled documents again. Others are left as they are."""
+    CancelDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.CancelDocumentsRequest, _documents_pb2.CancelDocumentsResponse]  # type: ignore[assignment]
+    """Stops the ingest of pending documents, which fail as cancelled and keep their files."""
+    ListChanges: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListChangesRequest, _documents_pb2.ListChangesResponse]  # type: ignore[assignment]
+    """The documents that have changed since a cursor, each once and as it is now, in the order of their last change.
+    FAILED_PRECONDITION for a cursor from before the collection was deleted or restored: start again without one.
+    PERMISSION_DENIED for a call that states reader groups.
+    """
 
 class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
     """Documents: reports and image files, under the caller's own ids. Every write is durable when it returns."""
@@ -82,7 +102,8 @@ class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.UploadDocumentResponse, _abc.Awaitable[_documents_pb2.UploadDocumentResponse]]:
         """Adds a document, or replaces the one of that id. It returns before the figures are found.
-        The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB.
+        The same content again only updates what the header says. INVALID_ARGUMENT above 2 GiB;
+        RESOURCE_EXHAUSTED while too many documents are pending.
         """
 
     @_abc_1.abstractmethod
@@ -132,5 +153,32 @@ class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_documents_pb2.DownloadDocumentResponse], _abc.AsyncIterator[_documents_pb2.DownloadDocumentResponse]]:
         """The file as it was uploaded."""
+
+    @_abc_1.abstractmethod
+    def RetryDocuments(
+        self,
+        request: _documents_pb2.RetryDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.RetryDocumentsResponse, _abc.Awaitable[_documents_pb2.RetryDocumentsResponse]]:
+        """Queues failed or cancelled documents again. Others are left as they are."""
+
+    @_abc_1.abstractmethod
+    def CancelDocuments(
+        self,
+        request: _documents_pb2.CancelDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.CancelDocumentsResponse, _abc.Awaitable[_documents_pb2.CancelDocumentsResponse]]:
+        """Stops the ingest of pending documents, which fail as cancelled and keep their files."""
+
+    @_abc_1.abstractmethod
+    def ListChanges(
+        self,
+        request: _documents_pb2.ListChangesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.ListChangesResponse, _abc.Awaitable[_documents_pb2.ListChangesResponse]]:
+        """The documents that have changed since a cursor, each once and as it is now, in the order of their last change.
+        FAILED_PRECONDITION for a cursor from before the collection was deleted or restored: start again without one.
+        PERMISSION_DENIED for a call that states reader groups.
+        """
 
 def add_DocumentServiceServicer_to_server(servicer: DocumentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

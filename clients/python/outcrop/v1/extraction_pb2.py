@@ -25,13 +25,19 @@ _sym_db = _symbol_database.Default()
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1boutcrop/v1/extraction.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\" \n\x0fGetSpaceRequest\x12\r\n\x05space\x18\x01 \x01(\t\"4\n\x10GetSpaceResponse\x12 \n\x05space\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.Space\"\xb5\x01\n\x11\x45mbedImageRequest\x12 \n\x05image\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\r\n\x05space\x18\x02 \x01(\t\x12(\n\tprecision\x18\x03 \x01(\x0e\x32\x15.outcrop.v1.Precision\x12\x14\n\x0cwith_windows\x18\x04 \x01(\x08\x12\x0c\n\x04\x62ulk\x18\x05 \x01(\x08\x12\r\n\x05\x63\x61\x63he\x18\x06 \x01(\x08\x12\x12\n\ncollection\x18\x07 \x01(\t\"`\n\x12\x45mbedImageResponse\x12(\n\tembedding\x18\x01 \x01(\x0b\x32\x15.outcrop.v1.Embedding\x12 \n\x05space\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Space\"j\n\x11\x45mbedTextsRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\r\n\x05space\x18\x02 \x01(\t\x12(\n\tprecision\x18\x03 \x01(\x0e\x32\x15.outcrop.v1.Precision\x12\r\n\x05\x63\x61\x63he\x18\x04 \x01(\x08\"a\n\x12\x45mbedTextsResponse\x12)\n\nembeddings\x18\x01 \x03(\x0b\x32\x15.outcrop.v1.Embedding\x12 \n\x05space\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Space*b\n\tPrecision\x12\x19\n\x15PRECISION_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRECISION_INT8\x10\x01\x12\x12\n\x0ePRECISION_FP16\x10\x02\x12\x12\n\x0ePRECISION_FP32\x10\x03\x32\xf4\x01\n\x11\x45xtractionService\x12\x45\n\x08GetSpace\x12\x1b.outcrop.v1.GetSpaceRequest\x1a\x1c.outcrop.v1.GetSpaceResponse\x12K\n\nEmbedImage\x12\x1d.outcrop.v1.EmbedImageRequest\x1a\x1e.outcrop.v1.EmbedImageResponse\x12K\n\nEmbedTexts\x12\x1d.outcrop.v1.EmbedTextsRequest\x1a\x1e.outcrop.v1.EmbedTextsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1boutcrop/v1/extraction.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\" \n\x0fGetSpaceRequest\x12\r\n\x05space\x18\x01 \x01(\t\"4\n\x10GetSpaceResponse\x12 \n\x05space\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.Space\"\xb5\x01\n\x11\x45mbedImageRequest\x12 \n\x05image\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\r\n\x05space\x18\x02 \x01(\t\x12(\n\tprecision\x18\x03 \x01(\x0e\x32\x15.outcrop.v1.Precision\x12\x14\n\x0cwith_windows\x18\x04 \x01(\x08\x12\x0c\n\x04\x62ulk\x18\x05 \x01(\x08\x12\r\n\x05\x63\x61\x63he\x18\x06 \x01(\x08\x12\x12\n\ncollection\x18\x07 \x01(\t\"`\n\x12\x45mbedImageResponse\x12(\n\tembedding\x18\x01 \x01(\x0b\x32\x15.outcrop.v1.Embedding\x12 \n\x05space\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Space\"j\n\x11\x45mbedTextsRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\r\n\x05space\x18\x02 \x01(\t\x12(\n\tprecision\x18\x03 \x01(\x0e\x32\x15.outcrop.v1.Precision\x12\r\n\x05\x63\x61\x63he\x18\x04 \x01(\x08\"a\n\x12\x45mbedTextsResponse\x12)\n\nembeddings\x18\x01 \x03(\x0b\x32\x15.outcrop.v1.Embedding\x12 \n\x05space\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Space*b\n\tPrecision\x12\x19\n\x15PRECISION_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRECISION_INT8\x10\x01\x12\x12\n\x0ePRECISION_FP16\x10\x02\x12\x12\n\x0ePRECISION_FP32\x10\x03\x32\x83\x02\n\x11\x45xtractionService\x12J\n\x08GetSpace\x12\x1b.outcrop.v1.GetSpaceRequest\x1a\x1c.outcrop.v1.GetSpaceResponse\"\x03\x90\x02\x01\x12P\n\nEmbedImage\x12\x1d.outcrop.v1.EmbedImageRequest\x1a\x1e.outcrop.v1.EmbedImageResponse\"\x03\x90\x02\x01\x12P\n\nEmbedTexts\x12\x1d.outcrop.v1.EmbedTextsRequest\x1a\x1e.outcrop.v1.EmbedTextsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.extraction_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['GetSpace']._loaded_options = None
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['GetSpace']._serialized_options = b'\220\002\001'
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['EmbedImage']._loaded_options = None
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['EmbedImage']._serialized_options = b'\220\002\001'
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['EmbedTexts']._loaded_options = None
+  _globals['_EXTRACTIONSERVICE'].methods_by_name['EmbedTexts']._serialized_options = b'\220\002\001'
   _globals['_PRECISION']._serialized_start=648
   _globals['_PRECISION']._serialized_end=746
   _globals['_GETSPACEREQUEST']._serialized_start=71
@@ -47,5 +53,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EMBEDTEXTSRESPONSE']._serialized_start=549
   _globals['_EMBEDTEXTSRESPONSE']._serialized_end=646
   _globals['_EXTRACTIONSERVICE']._serialized_start=749
-  _globals['_EXTRACTIONSERVICE']._serialized_end=993
+  _globals['_EXTRACTIONSERVICE']._serialized_end=1008
 # @@protoc_insertion_point(module_scope)

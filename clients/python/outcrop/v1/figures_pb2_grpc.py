@@ -60,6 +60,11 @@ class FigureServiceStub:
                 request_serializer=outcrop_dot_v1_dot_figures__pb2.CountFiguresRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_figures__pb2.CountFiguresResponse.FromString,
                 _registered_method=True)
+        self.ListFields = channel.unary_unary(
+                '/outcrop.v1.FigureService/ListFields',
+                request_serializer=outcrop_dot_v1_dot_figures__pb2.ListFieldsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_figures__pb2.ListFieldsResponse.FromString,
+                _registered_method=True)
         self.ListDuplicates = channel.unary_stream(
                 '/outcrop.v1.FigureService/ListDuplicates',
                 request_serializer=outcrop_dot_v1_dot_figures__pb2.ListDuplicatesRequest.SerializeToString,
@@ -107,6 +112,13 @@ class FigureServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListFields(self, request, context):
+        """Lists the metadata fields that figures can be filtered and counted by, by name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListDuplicates(self, request, context):
         """Lists the pictures that occur more than once, even rescaled or recompressed.
         """
@@ -141,6 +153,11 @@ def add_FigureServiceServicer_to_server(servicer, server):
                     servicer.CountFigures,
                     request_deserializer=outcrop_dot_v1_dot_figures__pb2.CountFiguresRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_figures__pb2.CountFiguresResponse.SerializeToString,
+            ),
+            'ListFields': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFields,
+                    request_deserializer=outcrop_dot_v1_dot_figures__pb2.ListFieldsRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_figures__pb2.ListFieldsResponse.SerializeToString,
             ),
             'ListDuplicates': grpc.unary_stream_rpc_method_handler(
                     servicer.ListDuplicates,
@@ -284,6 +301,33 @@ class FigureService:
             '/outcrop.v1.FigureService/CountFigures',
             outcrop_dot_v1_dot_figures__pb2.CountFiguresRequest.SerializeToString,
             outcrop_dot_v1_dot_figures__pb2.CountFiguresResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFields(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.FigureService/ListFields',
+            outcrop_dot_v1_dot_figures__pb2.ListFieldsRequest.SerializeToString,
+            outcrop_dot_v1_dot_figures__pb2.ListFieldsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,8 @@ class FigureServiceStub:
     """Replaces the labels of up to 1,000 figures. NOT_FOUND, with nothing changed, if one does not exist."""
     CountFigures: _grpc.UnaryUnaryMultiCallable[_figures_pb2.CountFiguresRequest, _figures_pb2.CountFiguresResponse]
     """Counts figures by the values of some fields, such as kind, organisation and year."""
+    ListFields: _grpc.UnaryUnaryMultiCallable[_figures_pb2.ListFieldsRequest, _figures_pb2.ListFieldsResponse]
+    """Lists the metadata fields that figures can be filtered and counted by, by name."""
     ListDuplicates: _grpc.UnaryStreamMultiCallable[_figures_pb2.ListDuplicatesRequest, _figures_pb2.ListDuplicatesResponse]
     """Lists the pictures that occur more than once, even rescaled or recompressed."""
 
@@ -65,6 +67,8 @@ class FigureServiceAsyncStub(FigureServiceStub):
     """Replaces the labels of up to 1,000 figures. NOT_FOUND, with nothing changed, if one does not exist."""
     CountFigures: _aio.UnaryUnaryMultiCallable[_figures_pb2.CountFiguresRequest, _figures_pb2.CountFiguresResponse]  # type: ignore[assignment]
     """Counts figures by the values of some fields, such as kind, organisation and year."""
+    ListFields: _aio.UnaryUnaryMultiCallable[_figures_pb2.ListFieldsRequest, _figures_pb2.ListFieldsResponse]  # type: ignore[assignment]
+    """Lists the metadata fields that figures can be filtered and counted by, by name."""
     ListDuplicates: _aio.UnaryStreamMultiCallable[_figures_pb2.ListDuplicatesRequest, _figures_pb2.ListDuplicatesResponse]  # type: ignore[assignment]
     """Lists the pictures that occur more than once, even rescaled or recompressed."""
 
@@ -112,6 +116,14 @@ class FigureServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_figures_pb2.CountFiguresResponse, _abc.Awaitable[_figures_pb2.CountFiguresResponse]]:
         """Counts figures by the values of some fields, such as kind, organisation and year."""
+
+    @_abc_1.abstractmethod
+    def ListFields(
+        self,
+        request: _figures_pb2.ListFieldsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_figures_pb2.ListFieldsResponse, _abc.Awaitable[_figures_pb2.ListFieldsResponse]]:
+        """Lists the metadata fields that figures can be filtered and counted by, by name."""
 
     @_abc_1.abstractmethod
     def ListDuplicates(

@@ -25,15 +25,21 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15outcrop/v1/jobs.proto\x12\noutcrop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaa\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12#\n\x05state\x18\x03 \x01(\x0e\x32\x14.outcrop.v1.JobState\x12\x10\n\x08progress\x18\x04 \x01(\x02\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"1\n\x0fWatchJobRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"0\n\x10WatchJobResponse\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.outcrop.v1.Job\"L\n\x0fListJobsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"J\n\x10ListJobsResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.outcrop.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*f\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x12\n\x0eJOB_STATE_DONE\x10\x02\x12\x14\n\x10JOB_STATE_FAILED\x10\x03\x32\x9c\x01\n\nJobService\x12G\n\x08WatchJob\x12\x1b.outcrop.v1.WatchJobRequest\x1a\x1c.outcrop.v1.WatchJobResponse0\x01\x12\x45\n\x08ListJobs\x12\x1b.outcrop.v1.ListJobsRequest\x1a\x1c.outcrop.v1.ListJobsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15outcrop/v1/jobs.proto\x12\noutcrop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaa\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12#\n\x05state\x18\x03 \x01(\x0e\x32\x14.outcrop.v1.JobState\x12\x10\n\x08progress\x18\x04 \x01(\x02\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"1\n\x0fWatchJobRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"0\n\x10WatchJobResponse\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.outcrop.v1.Job\"L\n\x0fListJobsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"J\n\x10ListJobsResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.outcrop.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x10\x43\x61ncelJobRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\x13\n\x11\x43\x61ncelJobResponse*f\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x12\n\x0eJOB_STATE_DONE\x10\x02\x12\x14\n\x10JOB_STATE_FAILED\x10\x03\x32\xf5\x01\n\nJobService\x12L\n\x08WatchJob\x12\x1b.outcrop.v1.WatchJobRequest\x1a\x1c.outcrop.v1.WatchJobResponse\"\x03\x90\x02\x01\x30\x01\x12J\n\x08ListJobs\x12\x1b.outcrop.v1.ListJobsRequest\x1a\x1c.outcrop.v1.ListJobsResponse\"\x03\x90\x02\x01\x12M\n\tCancelJob\x12\x1c.outcrop.v1.CancelJobRequest\x1a\x1d.outcrop.v1.CancelJobResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.jobs_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_JOBSTATE']._serialized_start=498
-  _globals['_JOBSTATE']._serialized_end=600
+  _globals['_JOBSERVICE'].methods_by_name['WatchJob']._loaded_options = None
+  _globals['_JOBSERVICE'].methods_by_name['WatchJob']._serialized_options = b'\220\002\001'
+  _globals['_JOBSERVICE'].methods_by_name['ListJobs']._loaded_options = None
+  _globals['_JOBSERVICE'].methods_by_name['ListJobs']._serialized_options = b'\220\002\001'
+  _globals['_JOBSERVICE'].methods_by_name['CancelJob']._loaded_options = None
+  _globals['_JOBSERVICE'].methods_by_name['CancelJob']._serialized_options = b'\220\002\002'
+  _globals['_JOBSTATE']._serialized_start=571
+  _globals['_JOBSTATE']._serialized_end=673
   _globals['_JOB']._serialized_start=71
   _globals['_JOB']._serialized_end=241
   _globals['_WATCHJOBREQUEST']._serialized_start=243
@@ -44,6 +50,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTJOBSREQUEST']._serialized_end=420
   _globals['_LISTJOBSRESPONSE']._serialized_start=422
   _globals['_LISTJOBSRESPONSE']._serialized_end=496
-  _globals['_JOBSERVICE']._serialized_start=603
-  _globals['_JOBSERVICE']._serialized_end=759
+  _globals['_CANCELJOBREQUEST']._serialized_start=498
+  _globals['_CANCELJOBREQUEST']._serialized_end=548
+  _globals['_CANCELJOBRESPONSE']._serialized_start=550
+  _globals['_CANCELJOBRESPONSE']._serialized_end=569
+  _globals['_JOBSERVICE']._serialized_start=676
+  _globals['_JOBSERVICE']._serialized_end=921
 # @@protoc_insertion_point(module_scope)

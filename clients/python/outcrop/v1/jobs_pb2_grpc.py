@@ -45,6 +45,11 @@ class JobServiceStub:
                 request_serializer=outcrop_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
                 _registered_method=True)
+        self.CancelJob = channel.unary_unary(
+                '/outcrop.v1.JobService/CancelJob',
+                request_serializer=outcrop_dot_v1_dot_jobs__pb2.CancelJobRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_jobs__pb2.CancelJobResponse.FromString,
+                _registered_method=True)
 
 
 class JobServiceServicer:
@@ -65,6 +70,13 @@ class JobServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CancelJob(self, request, context):
+        """Asks a running job to stop at its next step. It then fails as cancelled. NOT_FOUND if there is none of that id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_JobServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_JobServiceServicer_to_server(servicer, server):
                     servicer.ListJobs,
                     request_deserializer=outcrop_dot_v1_dot_jobs__pb2.ListJobsRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_jobs__pb2.ListJobsResponse.SerializeToString,
+            ),
+            'CancelJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelJob,
+                    request_deserializer=outcrop_dot_v1_dot_jobs__pb2.CancelJobRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_jobs__pb2.CancelJobResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class JobService:
             '/outcrop.v1.JobService/ListJobs',
             outcrop_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
             outcrop_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.JobService/CancelJob',
+            outcrop_dot_v1_dot_jobs__pb2.CancelJobRequest.SerializeToString,
+            outcrop_dot_v1_dot_jobs__pb2.CancelJobResponse.FromString,
             options,
             channel_credentials,
             insecure,

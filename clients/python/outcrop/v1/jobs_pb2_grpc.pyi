@@ -37,6 +37,8 @@ class JobServiceStub:
     """Sends the job as it is, then each change, until it ends. NOT_FOUND if there is none of that id."""
     ListJobs: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]
     """Lists a collection's jobs, oldest first."""
+    CancelJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]
+    """Asks a running job to stop at its next step. It then fails as cancelled. NOT_FOUND if there is none of that id."""
 
 @_typing.type_check_only
 class JobServiceAsyncStub(JobServiceStub):
@@ -47,6 +49,8 @@ class JobServiceAsyncStub(JobServiceStub):
     """Sends the job as it is, then each change, until it ends. NOT_FOUND if there is none of that id."""
     ListJobs: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]  # type: ignore[assignment]
     """Lists a collection's jobs, oldest first."""
+    CancelJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]  # type: ignore[assignment]
+    """Asks a running job to stop at its next step. It then fails as cancelled. NOT_FOUND if there is none of that id."""
 
 class JobServiceServicer(metaclass=_abc_1.ABCMeta):
     """Long work, such as training, that goes on after the call which started it."""
@@ -66,5 +70,13 @@ class JobServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_jobs_pb2.ListJobsResponse, _abc.Awaitable[_jobs_pb2.ListJobsResponse]]:
         """Lists a collection's jobs, oldest first."""
+
+    @_abc_1.abstractmethod
+    def CancelJob(
+        self,
+        request: _jobs_pb2.CancelJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.CancelJobResponse, _abc.Awaitable[_jobs_pb2.CancelJobResponse]]:
+        """Asks a running job to stop at its next step. It then fails as cancelled. NOT_FOUND if there is none of that id."""
 
 def add_JobServiceServicer_to_server(servicer: JobServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

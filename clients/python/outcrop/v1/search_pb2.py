@@ -25,13 +25,15 @@ _sym_db = _symbol_database.Default()
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17outcrop/v1/search.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"\x8c\x01\n\x07\x45xample\x12\"\n\x05image\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.ImageH\x00\x12\x13\n\tfigure_id\x18\x02 \x01(\tH\x00\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\x12 \n\x05grain\x18\x04 \x01(\x0b\x32\x11.outcrop.v1.PointB\x08\n\x06source\"\xa5\x02\n\rSearchRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12$\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x13.outcrop.v1.Example\x12\x17\n\x0fgood_figure_ids\x18\x04 \x03(\t\x12\x16\n\x0e\x62\x61\x64_figure_ids\x18\x05 \x03(\t\x12\x0e\n\x06spaces\x18\x06 \x03(\t\x12%\n\x06\x66ilter\x18\x07 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x0e\n\x06within\x18\x08 \x01(\t\x12\x14\n\x0cper_document\x18\t \x01(\x05\x12\x17\n\x0fkeep_duplicates\x18\n \x01(\x08\x12\x11\n\tpage_size\x18\x0b \x01(\x05\x12\x12\n\npage_token\x18\x0c \x01(\t\"o\n\x03Hit\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1e\n\x05match\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\x12\x15\n\rduplicate_ids\x18\x04 \x03(\t\"H\n\x0eSearchResponse\x12\x1d\n\x04hits\x18\x01 \x03(\x0b\x32\x0f.outcrop.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2P\n\rSearchService\x12?\n\x06Search\x12\x19.outcrop.v1.SearchRequest\x1a\x1a.outcrop.v1.SearchResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17outcrop/v1/search.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"\x8c\x01\n\x07\x45xample\x12\"\n\x05image\x18\x01 \x01(\x0b\x32\x11.outcrop.v1.ImageH\x00\x12\x13\n\tfigure_id\x18\x02 \x01(\tH\x00\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\x12 \n\x05grain\x18\x04 \x01(\x0b\x32\x11.outcrop.v1.PointB\x08\n\x06source\"\xa5\x02\n\rSearchRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12$\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x13.outcrop.v1.Example\x12\x17\n\x0fgood_figure_ids\x18\x04 \x03(\t\x12\x16\n\x0e\x62\x61\x64_figure_ids\x18\x05 \x03(\t\x12\x0e\n\x06spaces\x18\x06 \x03(\t\x12%\n\x06\x66ilter\x18\x07 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x0e\n\x06within\x18\x08 \x01(\t\x12\x14\n\x0cper_document\x18\t \x01(\x05\x12\x17\n\x0fkeep_duplicates\x18\n \x01(\x08\x12\x11\n\tpage_size\x18\x0b \x01(\x05\x12\x12\n\npage_token\x18\x0c \x01(\t\"o\n\x03Hit\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1e\n\x05match\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\x12\x15\n\rduplicate_ids\x18\x04 \x03(\t\"H\n\x0eSearchResponse\x12\x1d\n\x04hits\x18\x01 \x03(\x0b\x32\x0f.outcrop.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2U\n\rSearchService\x12\x44\n\x06Search\x12\x19.outcrop.v1.SearchRequest\x1a\x1a.outcrop.v1.SearchResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_SEARCHSERVICE'].methods_by_name['Search']._loaded_options = None
+  _globals['_SEARCHSERVICE'].methods_by_name['Search']._serialized_options = b'\220\002\001'
   _globals['_EXAMPLE']._serialized_start=68
   _globals['_EXAMPLE']._serialized_end=208
   _globals['_SEARCHREQUEST']._serialized_start=211
@@ -41,5 +43,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEARCHRESPONSE']._serialized_start=619
   _globals['_SEARCHRESPONSE']._serialized_end=691
   _globals['_SEARCHSERVICE']._serialized_start=693
-  _globals['_SEARCHSERVICE']._serialized_end=773
+  _globals['_SEARCHSERVICE']._serialized_end=778
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,7 @@ from outcrop.internal.v1 import store_pb2 as outcrop_dot_internal_dot_v1_dot_sto
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/index.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\x82\x01\n\x06\x43lause\x12\r\n\x05terms\x18\x01 \x03(\t\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.outcrop.internal.v1.Interval\x12\'\n\x04\x61rea\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Area\x12\x0e\n\x06negate\x18\x04 \x01(\x08\"3\n\x08Interval\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x01\x12\x0b\n\x03max\x18\x03 \x01(\x01\"k\n\x04\x41rea\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12%\n\x07map_box\x18\x02 \x01(\x0b\x32\x12.outcrop.v1.MapBoxH\x00\x12$\n\x06radius\x18\x03 \x01(\x0b\x32\x12.outcrop.v1.RadiusH\x00\x42\x07\n\x05shape\"\xf8\x03\n\x0cQueryRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12+\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x1b.outcrop.internal.v1.Clause\x12\x0c\n\x04text\x18\x04 \x01(\t\x12$\n\x06pixels\x18\x05 \x01(\x0b\x32\x12.outcrop.v1.PixelsH\x00\x12\x33\n\x06\x66igure\x18\x06 \x01(\x0b\x32!.outcrop.internal.v1.FigureRecordH\x00\x12\x0e\n\x06region\x18\x07 \x01(\x08\x12/\n\x04good\x18\x08 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12.\n\x03\x62\x61\x64\x18\t \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\r\n\x05limit\x18\n \x01(\x05\x12\x43\n\tdescribed\x18\x0b \x03(\x0b\x32\x30.outcrop.internal.v1.QueryRequest.DescribedEntry\x1aG\n\x0e\x44\x65scribedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\x42\t\n\x07\x65xample\"G\n\x05Match\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\"<\n\rQueryResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.outcrop.internal.v1.Match\"#\n\x0f\x41waitLogRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\"\x12\n\x10\x41waitLogResponse2\xb7\x01\n\x0cIndexService\x12N\n\x05Query\x12!.outcrop.internal.v1.QueryRequest\x1a\".outcrop.internal.v1.QueryResponse\x12W\n\x08\x41waitLog\x12$.outcrop.internal.v1.AwaitLogRequest\x1a%.outcrop.internal.v1.AwaitLogResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/index.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\x82\x01\n\x06\x43lause\x12\r\n\x05terms\x18\x01 \x03(\t\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.outcrop.internal.v1.Interval\x12\'\n\x04\x61rea\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Area\x12\x0e\n\x06negate\x18\x04 \x01(\x08\"3\n\x08Interval\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x01\x12\x0b\n\x03max\x18\x03 \x01(\x01\"k\n\x04\x41rea\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12%\n\x07map_box\x18\x02 \x01(\x0b\x32\x12.outcrop.v1.MapBoxH\x00\x12$\n\x06radius\x18\x03 \x01(\x0b\x32\x12.outcrop.v1.RadiusH\x00\x42\x07\n\x05shape\"\x8a\x04\n\x0cQueryRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12+\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x1b.outcrop.internal.v1.Clause\x12\x0c\n\x04text\x18\x04 \x01(\t\x12$\n\x06pixels\x18\x05 \x01(\x0b\x32\x12.outcrop.v1.PixelsH\x00\x12\x33\n\x06\x66igure\x18\x06 \x01(\x0b\x32!.outcrop.internal.v1.FigureRecordH\x00\x12\x0e\n\x06region\x18\x07 \x01(\x08\x12/\n\x04good\x18\x08 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12.\n\x03\x62\x61\x64\x18\t \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\r\n\x05limit\x18\n \x01(\x05\x12\x43\n\tdescribed\x18\x0b \x03(\x0b\x32\x30.outcrop.internal.v1.QueryRequest.DescribedEntry\x12\x10\n\x08sequence\x18\x0c \x01(\x03\x1aG\n\x0e\x44\x65scribedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\x42\t\n\x07\x65xample\"G\n\x05Match\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\"<\n\rQueryResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.outcrop.internal.v1.Match\"#\n\x0f\x41waitLogRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\"\x12\n\x10\x41waitLogResponse2\xc1\x01\n\x0cIndexService\x12S\n\x05Query\x12!.outcrop.internal.v1.QueryRequest\x1a\".outcrop.internal.v1.QueryResponse\"\x03\x90\x02\x01\x12\\\n\x08\x41waitLog\x12$.outcrop.internal.v1.AwaitLogRequest\x1a%.outcrop.internal.v1.AwaitLogResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +35,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_QUERYREQUEST_DESCRIBEDENTRY']._loaded_options = None
   _globals['_QUERYREQUEST_DESCRIBEDENTRY']._serialized_options = b'8\001'
+  _globals['_INDEXSERVICE'].methods_by_name['Query']._loaded_options = None
+  _globals['_INDEXSERVICE'].methods_by_name['Query']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSERVICE'].methods_by_name['AwaitLog']._loaded_options = None
+  _globals['_INDEXSERVICE'].methods_by_name['AwaitLog']._serialized_options = b'\220\002\001'
   _globals['_CLAUSE']._serialized_start=118
   _globals['_CLAUSE']._serialized_end=248
   _globals['_INTERVAL']._serialized_start=250
@@ -42,17 +46,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AREA']._serialized_start=303
   _globals['_AREA']._serialized_end=410
   _globals['_QUERYREQUEST']._serialized_start=413
-  _globals['_QUERYREQUEST']._serialized_end=917
-  _globals['_QUERYREQUEST_DESCRIBEDENTRY']._serialized_start=835
-  _globals['_QUERYREQUEST_DESCRIBEDENTRY']._serialized_end=906
-  _globals['_MATCH']._serialized_start=919
-  _globals['_MATCH']._serialized_end=990
-  _globals['_QUERYRESPONSE']._serialized_start=992
-  _globals['_QUERYRESPONSE']._serialized_end=1052
-  _globals['_AWAITLOGREQUEST']._serialized_start=1054
-  _globals['_AWAITLOGREQUEST']._serialized_end=1089
-  _globals['_AWAITLOGRESPONSE']._serialized_start=1091
-  _globals['_AWAITLOGRESPONSE']._serialized_end=1109
-  _globals['_INDEXSERVICE']._serialized_start=1112
-  _globals['_INDEXSERVICE']._serialized_end=1295
+  _globals['_QUERYREQUEST']._serialized_end=935
+  _globals['_QUERYREQUEST_DESCRIBEDENTRY']._serialized_start=853
+  _globals['_QUERYREQUEST_DESCRIBEDENTRY']._serialized_end=924
+  _globals['_MATCH']._serialized_start=937
+  _globals['_MATCH']._serialized_end=1008
+  _globals['_QUERYRESPONSE']._serialized_start=1010
+  _globals['_QUERYRESPONSE']._serialized_end=1070
+  _globals['_AWAITLOGREQUEST']._serialized_start=1072
+  _globals['_AWAITLOGREQUEST']._serialized_end=1107
+  _globals['_AWAITLOGRESPONSE']._serialized_start=1109
+  _globals['_AWAITLOGRESPONSE']._serialized_end=1127
+  _globals['_INDEXSERVICE']._serialized_start=1130
+  _globals['_INDEXSERVICE']._serialized_end=1323
 # @@protoc_insertion_point(module_scope)

@@ -41,7 +41,7 @@ class Area(_message.Message):
     def __init__(self, facet: _Optional[str] = ..., map_box: _Optional[_Union[_resources_pb2.MapBox, _Mapping]] = ..., radius: _Optional[_Union[_resources_pb2.Radius, _Mapping]] = ...) -> None: ...
 
 class QueryRequest(_message.Message):
-    __slots__ = ("collection_uid", "spaces", "filter", "text", "pixels", "figure", "region", "good", "bad", "limit", "described")
+    __slots__ = ("collection_uid", "spaces", "filter", "text", "pixels", "figure", "region", "good", "bad", "limit", "described", "sequence")
     class DescribedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +60,7 @@ class QueryRequest(_message.Message):
     BAD_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     DESCRIBED_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     collection_uid: str
     spaces: _containers.RepeatedCompositeFieldContainer[_resources_pb2.Space]
     filter: _containers.RepeatedCompositeFieldContainer[Clause]
@@ -71,7 +72,8 @@ class QueryRequest(_message.Message):
     bad: _containers.RepeatedCompositeFieldContainer[_store_pb2.FigureRecord]
     limit: int
     described: _containers.MessageMap[str, _resources_pb2.Embedding]
-    def __init__(self, collection_uid: _Optional[str] = ..., spaces: _Optional[_Iterable[_Union[_resources_pb2.Space, _Mapping]]] = ..., filter: _Optional[_Iterable[_Union[Clause, _Mapping]]] = ..., text: _Optional[str] = ..., pixels: _Optional[_Union[_resources_pb2.Pixels, _Mapping]] = ..., figure: _Optional[_Union[_store_pb2.FigureRecord, _Mapping]] = ..., region: _Optional[bool] = ..., good: _Optional[_Iterable[_Union[_store_pb2.FigureRecord, _Mapping]]] = ..., bad: _Optional[_Iterable[_Union[_store_pb2.FigureRecord, _Mapping]]] = ..., limit: _Optional[int] = ..., described: _Optional[_Mapping[str, _resources_pb2.Embedding]] = ...) -> None: ...
+    sequence: int
+    def __init__(self, collection_uid: _Optional[str] = ..., spaces: _Optional[_Iterable[_Union[_resources_pb2.Space, _Mapping]]] = ..., filter: _Optional[_Iterable[_Union[Clause, _Mapping]]] = ..., text: _Optional[str] = ..., pixels: _Optional[_Union[_resources_pb2.Pixels, _Mapping]] = ..., figure: _Optional[_Union[_store_pb2.FigureRecord, _Mapping]] = ..., region: _Optional[bool] = ..., good: _Optional[_Iterable[_Union[_store_pb2.FigureRecord, _Mapping]]] = ..., bad: _Optional[_Iterable[_Union[_store_pb2.FigureRecord, _Mapping]]] = ..., limit: _Optional[int] = ..., described: _Optional[_Mapping[str, _resources_pb2.Embedding]] = ..., sequence: _Optional[int] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("figure_id", "score", "box")

@@ -26,7 +26,7 @@ from outcrop.internal.v1 import store_pb2 as outcrop_dot_internal_dot_v1_dot_sto
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#outcrop/internal/v1/labelling.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\xc2\x01\n\x0e\x45mbeddedFigure\x12\x0f\n\x07\x63\x61ption\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12G\n\nembeddings\x18\x03 \x03(\x0b\x32\x33.outcrop.internal.v1.EmbeddedFigure.EmbeddingsEntry\x1aH\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\"\x86\x01\n\x13LabelFiguresRequest\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.EmbeddedFigure\";\n\x14LabelFiguresResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\"\xb6\x01\n\x11LabelImageRequest\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12 \n\x05image\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x12\n\nclassifier\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61ption\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\x03\"A\n\x12LabelImageResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Prediction\"(\n\x14\x43heckTaxonomyRequest\x12\x10\n\x08taxonomy\x18\x01 \x01(\t\"\x17\n\x15\x43heckTaxonomyResponse2\xbe\x02\n\x10LabellingService\x12\x63\n\x0cLabelFigures\x12(.outcrop.internal.v1.LabelFiguresRequest\x1a).outcrop.internal.v1.LabelFiguresResponse\x12]\n\nLabelImage\x12&.outcrop.internal.v1.LabelImageRequest\x1a\'.outcrop.internal.v1.LabelImageResponse\x12\x66\n\rCheckTaxonomy\x12).outcrop.internal.v1.CheckTaxonomyRequest\x1a*.outcrop.internal.v1.CheckTaxonomyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#outcrop/internal/v1/labelling.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\xc2\x01\n\x0e\x45mbeddedFigure\x12\x0f\n\x07\x63\x61ption\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12G\n\nembeddings\x18\x03 \x03(\x0b\x32\x33.outcrop.internal.v1.EmbeddedFigure.EmbeddingsEntry\x1aH\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\"\x86\x01\n\x13LabelFiguresRequest\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.EmbeddedFigure\";\n\x14LabelFiguresResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\"\xb6\x01\n\x11LabelImageRequest\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12 \n\x05image\x18\x02 \x01(\x0b\x32\x11.outcrop.v1.Image\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\x12\n\nclassifier\x18\x04 \x01(\t\x12\x0f\n\x07\x63\x61ption\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\x03\"A\n\x12LabelImageResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Prediction\"(\n\x14\x43heckTaxonomyRequest\x12\x10\n\x08taxonomy\x18\x01 \x01(\t\"\x17\n\x15\x43heckTaxonomyResponse2\xcd\x02\n\x10LabellingService\x12h\n\x0cLabelFigures\x12(.outcrop.internal.v1.LabelFiguresRequest\x1a).outcrop.internal.v1.LabelFiguresResponse\"\x03\x90\x02\x01\x12\x62\n\nLabelImage\x12&.outcrop.internal.v1.LabelImageRequest\x1a\'.outcrop.internal.v1.LabelImageResponse\"\x03\x90\x02\x01\x12k\n\rCheckTaxonomy\x12).outcrop.internal.v1.CheckTaxonomyRequest\x1a*.outcrop.internal.v1.CheckTaxonomyResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_EMBEDDEDFIGURE_EMBEDDINGSENTRY']._loaded_options = None
   _globals['_EMBEDDEDFIGURE_EMBEDDINGSENTRY']._serialized_options = b'8\001'
+  _globals['_LABELLINGSERVICE'].methods_by_name['LabelFigures']._loaded_options = None
+  _globals['_LABELLINGSERVICE'].methods_by_name['LabelFigures']._serialized_options = b'\220\002\001'
+  _globals['_LABELLINGSERVICE'].methods_by_name['LabelImage']._loaded_options = None
+  _globals['_LABELLINGSERVICE'].methods_by_name['LabelImage']._serialized_options = b'\220\002\001'
+  _globals['_LABELLINGSERVICE'].methods_by_name['CheckTaxonomy']._loaded_options = None
+  _globals['_LABELLINGSERVICE'].methods_by_name['CheckTaxonomy']._serialized_options = b'\220\002\001'
   _globals['_EMBEDDEDFIGURE']._serialized_start=122
   _globals['_EMBEDDEDFIGURE']._serialized_end=316
   _globals['_EMBEDDEDFIGURE_EMBEDDINGSENTRY']._serialized_start=244
@@ -52,5 +58,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHECKTAXONOMYRESPONSE']._serialized_start=810
   _globals['_CHECKTAXONOMYRESPONSE']._serialized_end=833
   _globals['_LABELLINGSERVICE']._serialized_start=836
-  _globals['_LABELLINGSERVICE']._serialized_end=1154
+  _globals['_LABELLINGSERVICE']._serialized_end=1169
 # @@protoc_insertion_point(module_scope)

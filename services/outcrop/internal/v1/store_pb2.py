@@ -24,10 +24,12 @@ _sym_db = _symbol_database.Default()
 
 from outcrop.v1 import collections_pb2 as outcrop_dot_v1_dot_collections__pb2
 from outcrop.v1 import documents_pb2 as outcrop_dot_v1_dot_documents__pb2
+from outcrop.v1 import jobs_pb2 as outcrop_dot_v1_dot_jobs__pb2
+from outcrop.v1 import keys_pb2 as outcrop_dot_v1_dot_keys__pb2
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/store.proto\x12\x13outcrop.internal.v1\x1a\x1coutcrop/v1/collections.proto\x1a\x1aoutcrop/v1/documents.proto\x1a\x1aoutcrop/v1/resources.proto\"\x93\x01\n\x08LogEntry\x12\r\n\x05token\x18\x01 \x01(\t\x12\x36\n\tdocuments\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.DocumentChange\x12.\n\x05items\x18\x03 \x03(\x0b\x32\x1f.outcrop.internal.v1.ItemChange\x12\x10\n\x08obsolete\x18\x04 \x03(\t\"<\n\x0e\x44ocumentChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nrecord_key\x18\x02 \x01(\t\"^\n\nItemChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\x05value\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x42\x08\n\x06_value\"\xde\x01\n\x10\x43ollectionRecord\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12\x12\n\ngeneration\x18\x03 \x01(\x03\x12J\n\x0brefit_above\x18\x04 \x03(\x0b\x32\x35.outcrop.internal.v1.CollectionRecord.RefitAboveEntry\x1a\x31\n\x0fRefitAboveEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"\xba\x02\n\x0e\x44ocumentRecord\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.outcrop.v1.Document\x12\x0f\n\x07\x64\x65leted\x18\x02 \x01(\x08\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\x03\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x39\n\x0e\x66ormer_figures\x18\x06 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12,\n\x0cgiven_labels\x18\x07 \x03(\x0b\x32\x16.outcrop.v1.PageLabels\x12\x13\n\x0brequest_ids\x18\x08 \x03(\t\x12\x0c\n\x04\x62ulk\x18\t \x01(\x08\x12\x0b\n\x03key\x18\n \x01(\t\"\xe2\x02\n\x0c\x46igureRecord\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\x11\n\tsignature\x18\x02 \x01(\x0c\x12*\n\x07picture\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x45\n\nembeddings\x18\x05 \x03(\x0b\x32\x31.outcrop.internal.v1.FigureRecord.EmbeddingsEntry\x12,\n\tkeypoints\x18\x06 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x1aL\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.outcrop.internal.v1.Span:\x02\x38\x01\"3\n\x04Span\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/store.proto\x12\x13outcrop.internal.v1\x1a\x1coutcrop/v1/collections.proto\x1a\x1aoutcrop/v1/documents.proto\x1a\x15outcrop/v1/jobs.proto\x1a\x15outcrop/v1/keys.proto\x1a\x1aoutcrop/v1/resources.proto\"\x93\x01\n\x08LogEntry\x12\r\n\x05token\x18\x01 \x01(\t\x12\x36\n\tdocuments\x18\x02 \x03(\x0b\x32#.outcrop.internal.v1.DocumentChange\x12.\n\x05items\x18\x03 \x03(\x0b\x32\x1f.outcrop.internal.v1.ItemChange\x12\x10\n\x08obsolete\x18\x04 \x03(\t\"<\n\x0e\x44ocumentChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nrecord_key\x18\x02 \x01(\t\"^\n\nItemChange\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\x05value\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x42\x08\n\x06_value\"\xde\x01\n\x10\x43ollectionRecord\x12*\n\ncollection\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Collection\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12\x12\n\ngeneration\x18\x03 \x01(\x03\x12J\n\x0brefit_above\x18\x04 \x03(\x0b\x32\x35.outcrop.internal.v1.CollectionRecord.RefitAboveEntry\x1a\x31\n\x0fRefitAboveEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"9\n\tKeyRecord\x12\x1c\n\x03key\x18\x01 \x01(\x0b\x32\x0f.outcrop.v1.Key\x12\x0e\n\x06sha256\x18\x02 \x01(\x0c\"\x85\x01\n\tJobRecord\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.outcrop.v1.Job\x12\x0e\n\x06runner\x18\x02 \x01(\t\x12\x11\n\theartbeat\x18\x03 \x01(\x01\x12\x11\n\tcancelled\x18\x04 \x01(\x08\x12$\n\x07readers\x18\x05 \x01(\x0b\x32\x13.outcrop.v1.Readers\"\xcf\x02\n\x0e\x44ocumentRecord\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.outcrop.v1.Document\x12\x0f\n\x07\x64\x65leted\x18\x02 \x01(\x08\x12\x0e\n\x06\x66older\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\x03\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x39\n\x0e\x66ormer_figures\x18\x06 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12,\n\x0cgiven_labels\x18\x07 \x03(\x0b\x32\x16.outcrop.v1.PageLabels\x12\x13\n\x0brequest_ids\x18\x08 \x03(\t\x12\x0c\n\x04\x62ulk\x18\t \x01(\x08\x12\x0b\n\x03key\x18\n \x01(\t\x12\x13\n\x0btask_number\x18\x0b \x01(\x03\"\xe2\x02\n\x0c\x46igureRecord\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\x12\x11\n\tsignature\x18\x02 \x01(\x0c\x12*\n\x07picture\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x45\n\nembeddings\x18\x05 \x03(\x0b\x32\x31.outcrop.internal.v1.FigureRecord.EmbeddingsEntry\x12,\n\tkeypoints\x18\x06 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x1aL\n\x0f\x45mbeddingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.outcrop.internal.v1.Span:\x02\x38\x01\"3\n\x04Span\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,22 +40,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_options = b'8\001'
   _globals['_FIGURERECORD_EMBEDDINGSENTRY']._loaded_options = None
   _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_options = b'8\001'
-  _globals['_LOGENTRY']._serialized_start=143
-  _globals['_LOGENTRY']._serialized_end=290
-  _globals['_DOCUMENTCHANGE']._serialized_start=292
-  _globals['_DOCUMENTCHANGE']._serialized_end=352
-  _globals['_ITEMCHANGE']._serialized_start=354
-  _globals['_ITEMCHANGE']._serialized_end=448
-  _globals['_COLLECTIONRECORD']._serialized_start=451
-  _globals['_COLLECTIONRECORD']._serialized_end=673
-  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_start=624
-  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_end=673
-  _globals['_DOCUMENTRECORD']._serialized_start=676
-  _globals['_DOCUMENTRECORD']._serialized_end=990
-  _globals['_FIGURERECORD']._serialized_start=993
-  _globals['_FIGURERECORD']._serialized_end=1347
-  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_start=1271
-  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_end=1347
-  _globals['_SPAN']._serialized_start=1349
-  _globals['_SPAN']._serialized_end=1400
+  _globals['_LOGENTRY']._serialized_start=189
+  _globals['_LOGENTRY']._serialized_end=336
+  _globals['_DOCUMENTCHANGE']._serialized_start=338
+  _globals['_DOCUMENTCHANGE']._serialized_end=398
+  _globals['_ITEMCHANGE']._serialized_start=400
+  _globals['_ITEMCHANGE']._serialized_end=494
+  _globals['_COLLECTIONRECORD']._serialized_start=497
+  _globals['_COLLECTIONRECORD']._serialized_end=719
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_start=670
+  _globals['_COLLECTIONRECORD_REFITABOVEENTRY']._serialized_end=719
+  _globals['_KEYRECORD']._serialized_start=721
+  _globals['_KEYRECORD']._serialized_end=778
+  _globals['_JOBRECORD']._serialized_start=781
+  _globals['_JOBRECORD']._serialized_end=914
+  _globals['_DOCUMENTRECORD']._serialized_start=917
+  _globals['_DOCUMENTRECORD']._serialized_end=1252
+  _globals['_FIGURERECORD']._serialized_start=1255
+  _globals['_FIGURERECORD']._serialized_end=1609
+  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_start=1533
+  _globals['_FIGURERECORD_EMBEDDINGSENTRY']._serialized_end=1609
+  _globals['_SPAN']._serialized_start=1611
+  _globals['_SPAN']._serialized_end=1662
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,7 @@
 from outcrop.v1 import collections_pb2 as _collections_pb2
 from outcrop.v1 import documents_pb2 as _documents_pb2
+from outcrop.v1 import jobs_pb2 as _jobs_pb2
+from outcrop.v1 import keys_pb2 as _keys_pb2
 from outcrop.v1 import resources_pb2 as _resources_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -60,8 +62,30 @@ class CollectionRecord(_message.Message):
     refit_above: _containers.ScalarMap[str, int]
     def __init__(self, collection: _Optional[_Union[_collections_pb2.Collection, _Mapping]] = ..., uid: _Optional[str] = ..., generation: _Optional[int] = ..., refit_above: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
+class KeyRecord(_message.Message):
+    __slots__ = ("key", "sha256")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    SHA256_FIELD_NUMBER: _ClassVar[int]
+    key: _keys_pb2.Key
+    sha256: bytes
+    def __init__(self, key: _Optional[_Union[_keys_pb2.Key, _Mapping]] = ..., sha256: _Optional[bytes] = ...) -> None: ...
+
+class JobRecord(_message.Message):
+    __slots__ = ("job", "runner", "heartbeat", "cancelled", "readers")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    RUNNER_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    CANCELLED_FIELD_NUMBER: _ClassVar[int]
+    READERS_FIELD_NUMBER: _ClassVar[int]
+    job: _jobs_pb2.Job
+    runner: str
+    heartbeat: float
+    cancelled: bool
+    readers: _documents_pb2.Readers
+    def __init__(self, job: _Optional[_Union[_jobs_pb2.Job, _Mapping]] = ..., runner: _Optional[str] = ..., heartbeat: _Optional[float] = ..., cancelled: _Optional[bool] = ..., readers: _Optional[_Union[_documents_pb2.Readers, _Mapping]] = ...) -> None: ...
+
 class DocumentRecord(_message.Message):
-    __slots__ = ("document", "deleted", "folder", "generation", "figures", "former_figures", "given_labels", "request_ids", "bulk", "key")
+    __slots__ = ("document", "deleted", "folder", "generation", "figures", "former_figures", "given_labels", "request_ids", "bulk", "key", "task_number")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     DELETED_FIELD_NUMBER: _ClassVar[int]
     FOLDER_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +96,7 @@ class DocumentRecord(_message.Message):
     REQUEST_IDS_FIELD_NUMBER: _ClassVar[int]
     BULK_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
+    TASK_NUMBER_FIELD_NUMBER: _ClassVar[int]
     document: _documents_pb2.Document
     deleted: bool
     folder: str
@@ -82,7 +107,8 @@ class DocumentRecord(_message.Message):
     request_ids: _containers.RepeatedScalarFieldContainer[str]
     bulk: bool
     key: str
-    def __init__(self, document: _Optional[_Union[_documents_pb2.Document, _Mapping]] = ..., deleted: _Optional[bool] = ..., folder: _Optional[str] = ..., generation: _Optional[int] = ..., figures: _Optional[_Iterable[_Union[FigureRecord, _Mapping]]] = ..., former_figures: _Optional[_Iterable[_Union[FigureRecord, _Mapping]]] = ..., given_labels: _Optional[_Iterable[_Union[_documents_pb2.PageLabels, _Mapping]]] = ..., request_ids: _Optional[_Iterable[str]] = ..., bulk: _Optional[bool] = ..., key: _Optional[str] = ...) -> None: ...
+    task_number: int
+    def __init__(self, document: _Optional[_Union[_documents_pb2.Document, _Mapping]] = ..., deleted: _Optional[bool] = ..., folder: _Optional[str] = ..., generation: _Optional[int] = ..., figures: _Optional[_Iterable[_Union[FigureRecord, _Mapping]]] = ..., former_figures: _Optional[_Iterable[_Union[FigureRecord, _Mapping]]] = ..., given_labels: _Optional[_Iterable[_Union[_documents_pb2.PageLabels, _Mapping]]] = ..., request_ids: _Optional[_Iterable[str]] = ..., bulk: _Optional[bool] = ..., key: _Optional[str] = ..., task_number: _Optional[int] = ...) -> None: ...
 
 class FigureRecord(_message.Message):
     __slots__ = ("figure", "signature", "picture", "thumbnail", "embeddings", "keypoints")
