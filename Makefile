@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 RUNTIME ?= $(shell nvidia-smi -L >/dev/null 2>&1 && echo gpu || echo cpu)
 
-.PHONY: run test test-quick lint protos
+.PHONY: run test test-quick lint protos bench
 
 run: $(VENV)/.services
 	@$(BIN)/outcrop serve $(if $(ARCHIVE),"$(patsubst ~/%,$(HOME)/%,$(ARCHIVE))",--sample)

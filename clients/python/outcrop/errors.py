@@ -45,10 +45,20 @@ class Unauthenticated(OutcropError):
     status = "UNAUTHENTICATED"
 
 
+class PermissionDenied(OutcropError):
+    """The key does not allow the call."""
+
+    status = "PERMISSION_DENIED"
+
+
 class ResourceExhausted(OutcropError):
     """The service is overloaded, a message is too large or the store is full."""
 
     status = "RESOURCE_EXHAUSTED"
+
+
+class Overloaded(ResourceExhausted):
+    """The call was refused before it did anything, and can be repeated after a pause."""
 
 
 class Unavailable(OutcropError):

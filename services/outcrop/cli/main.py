@@ -19,6 +19,8 @@ _MODULES = (
     "descriptors",
     "documents",
     "collections",
+    "keys",
+    "maintenance",
     "models",
 )
 

@@ -10,6 +10,7 @@ from outcrop.gateway.documents import Documents
 from outcrop.gateway.figures import Figures
 from outcrop.gateway.fitting import Fitter
 from outcrop.gateway.jobs import Jobs
+from outcrop.gateway.maintenance import Maintenance
 from outcrop.gateway.search import Search
 from outcrop.pictures import decoding
 from outcrop.serving.environment import Environment, Service
@@ -30,6 +31,7 @@ def create(environment: Environment) -> Service:
         Figures(archive),
         Search(archive),
         jobs,
+        Maintenance(archive),
         *classification.servicers(archive, jobs, environment),
         descriptors.Descriptors(archive, fitter),
         forwarding.Extraction(environment, archive),

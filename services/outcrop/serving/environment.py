@@ -10,7 +10,7 @@ from pathlib import Path
 import grpc
 
 from outcrop.client.channel import connect
-from outcrop.store.blobs import Blobs
+from outcrop.store.blobs import Blobs, open_store
 
 
 @dataclass
@@ -19,6 +19,8 @@ class Environment:
     addresses: Mapping[str, str]
     """Of every service, and of the gateway's `dispatch` door."""
     threads: int
+    transient: bool = False
+    """Started for the commands of the data folder's own user, and reached by nobody else."""
     cleanup: ExitStack = field(default_factory=ExitStack)
     """Unwound when the process stops, after the servers have drained."""
     stopping: threading.Event = field(default_factory=threading.Event)
@@ -26,12 +28,16 @@ class Environment:
 
     @functools.cached_property
     def blobs(self) -> Blobs:
-        return Blobs(self.home / "store")
+        return open_store(self.home)
 
     @property
     def derived(self) -> Path:
         """The folder of what can be made again from the store."""
         return self.home / "derived"
+
+    def leads(self, duty: str) -> bool:
+        """Whether this process, of all the replicas, should do `duty` now. It is cheap, so ask before each step."""
+        return True
 
     def channel(self, service: str) -> grpc.Channel:
         if service not in self._channels:

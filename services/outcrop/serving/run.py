@@ -26,7 +26,7 @@ def running(only: str | None = None, listen: str | None = None, *, transient: bo
     """
     home = Home(settings.home())
     addresses = {name: settings.address(name) for name in settings.DOORS}
-    environment = Environment(home.path, addresses, settings.threads())
+    environment = Environment(home.path, addresses, settings.threads(), transient)
     with contextlib.ExitStack() as stack:
         if only in (None, "gateway"):
             stack.enter_context(home.owned(wait=not transient))

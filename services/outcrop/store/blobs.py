@@ -114,6 +114,10 @@ class Blobs:
         return description["id"]
 
 
+def open_store(home: Path) -> Blobs:
+    return Blobs(home / "store")
+
+
 class Pack:
     """Many small things in one object, so that a document with 500 figures costs a few writes and not 1,500."""
 

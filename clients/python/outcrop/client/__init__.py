@@ -8,6 +8,7 @@ from outcrop.client.embedding import EmbeddingCalls
 from outcrop.client.evaluation import Evaluation, Example, Study
 from outcrop.client.figures import FigureCalls
 from outcrop.client.jobs import Job
+from outcrop.client.maintenance import MaintenanceCalls
 from outcrop.client.results import Collection, Document, Figure, Hit, Prediction
 from outcrop.client.search import SearchCalls
 from outcrop.client.where import Between, MapBox, Near, Not
@@ -38,6 +39,13 @@ __all__ = [
 
 
 class Client(
-    CollectionCalls, DocumentCalls, FigureCalls, SearchCalls, EmbeddingCalls, ClassificationCalls, DescriptorCalls
+    CollectionCalls,
+    DocumentCalls,
+    FigureCalls,
+    SearchCalls,
+    EmbeddingCalls,
+    ClassificationCalls,
+    DescriptorCalls,
+    MaintenanceCalls,
 ):
     """A connection to one collection. Threads may share it. Calls raise the errors of `outcrop.errors`."""

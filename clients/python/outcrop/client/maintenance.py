@@ -1,0 +1,5 @@
+from outcrop.client.base import Connection
+
+
+class MaintenanceCalls(Connection):
+    pass
