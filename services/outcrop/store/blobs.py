@@ -1,52 +1,137 @@
 """Objects under keys, written once and durably."""
 
+import collections
 import contextlib
 import fcntl
 import json
 import os
 import re
-import secrets
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.internal.v1.store_pb2 import Span
+from outcrop.store.objects import CHUNK_BYTES as CHUNK_BYTES
+from outcrop.store.objects import Listed, Objects
+from outcrop.store.objects import token as token
 
 FORMAT_VERSION = 1
-CHUNK_BYTES = 1 << 20
+FORMAT_KEY = "format.json"
+RESTORING_KEY = "restoring"
+"""Exists while a backup is being restored."""
 _KEY = re.compile(r"(\w[\w.-]*/)*(\w[\w.-]*)?", re.ASCII)
 _ABANDONED_SECONDS = 3600
+_GAP_BYTES = 1 << 16  # between spans that are read as one
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Blobs:
-    """A store in a folder. A missing key raises FileNotFoundError.
+    """The store, in a folder or a bucket. `Objects` says what its errors mean."""
 
-    An object appears whole or not at all, is never changed, and has reached the disk when `create` returns.
-    """
+    def __init__(self, place: Objects | Path) -> None:
+        self._objects: Objects = Folder(place) if isinstance(place, Path) else place
+        self.id = self._open()
+
+    def __str__(self) -> str:
+        return str(self._objects)
+
+    def create(self, key: str, data: bytes) -> None:
+        """Raises FileExistsError if the key is taken: of two writers, one wins."""
+        self._objects.create(checked(key), data)
+
+    def draft(self) -> AbstractContextManager[BinaryIO]:
+        """A scratch file, for an object that is too large to hold in memory."""
+        return self._objects.draft()
+
+    def publish(self, draft: BinaryIO, key: str) -> None:
+        """Makes a draft the object `key`, as `create` does."""
+        self._objects.publish(draft, checked(key))
+
+    def read(self, key: str) -> bytes:
+        return self._objects.read(checked(key))
+
+    def read_span(self, span: Span) -> bytes:
+        return b"".join(self.chunks(span))
+
+    def read_spans(self, spans: Iterable[Span]) -> Iterator[bytes]:
+        """In their order. Neighbours in a pack are read as one, and several packs at once."""
+
+        def read(run: list[Span]) -> list[bytes]:
+            start = run[0].offset
+            data = self.read_span(Span(key=run[0].key, offset=start, length=run[-1].offset + run[-1].length - start))
+            return [data[span.offset - start : span.offset - start + span.length] for span in run]
+
+        return (data for found in self.map(read, _runs(spans)) for data in found)
+
+    def chunks(self, span: Span) -> Iterable[bytes]:
+        return self._objects.chunks(checked(span.key), span.offset, span.length)
+
+    def as_file(self, key: str) -> AbstractContextManager[Path]:
+        """The object as a local file, to be read only."""
+        return self._objects.as_file(checked(key))
+
+    def delete(self, key: str) -> None:
+        """Deletes an object or, if `key` ends in a slash, all beneath it. What is missing is no error."""
+        self._objects.delete(checked(key))
+
+    def list(self, folder: str) -> Iterator[Listed]:
+        """All beneath a folder, whose key ends in a slash."""
+        return self._objects.list(checked(folder))
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """`map` for a function that waits for the store. Where that pays, it works a few items ahead."""
+        return map_ahead(function, items, self._objects.concurrency)
+
+    def _open(self) -> str:
+        try:
+            text = self.read(FORMAT_KEY)
+        except FileNotFoundError:
+            with contextlib.suppress(FileNotFoundError):
+                self.read(RESTORING_KEY)
+                raise FailedPrecondition(
+                    f"The store in {self} holds part of a backup. Run `outcrop restore` again, to its end."
+                ) from None
+            with contextlib.suppress(FileExistsError):
+                self.create(FORMAT_KEY, new_format())
+            text = self.read(FORMAT_KEY)
+        description = json.loads(text)
+        require_readable(description["version"], f"The store in {self}")
+        self._objects.verify(FORMAT_KEY, text)
+        return description["id"]
+
+
+class Folder:
+    """Objects as files. obstore's own local store never syncs, so this one does not use it."""
+
+    concurrency = 1
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._drafts = root / ".drafts"
         root.parent.mkdir(parents=True, exist_ok=True)
         root.mkdir(mode=0o700, exist_ok=True)
-        self.id = self._open()
         for draft in self._drafts.glob("*"):
             with contextlib.suppress(FileNotFoundError):
                 if draft.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     draft.unlink()
 
+    def __str__(self) -> str:
+        return str(self._root)
+
     def create(self, key: str, data: bytes) -> None:
-        """Raises FileExistsError if the key is taken: of two writers, one wins."""
         with self.draft() as draft:
             draft.write(data)
             self.publish(draft, key)
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[BinaryIO]:
-        """A scratch file, for an object that is too large to hold in memory."""
         self._drafts.mkdir(exist_ok=True)
         path = self._drafts / token()
         try:
@@ -56,8 +141,7 @@ class Blobs:
             path.unlink(missing_ok=True)
 
     def publish(self, draft: BinaryIO, key: str) -> None:
-        """Makes a draft the object `key`, as `create` does."""
-        path = self._path(key)
+        path = self._root / key
         draft.flush()
         _sync(draft.fileno())
         new_folders = [folder for folder in path.parents if not folder.is_dir()]
@@ -71,51 +155,101 @@ class Blobs:
                 os.close(folder)
 
     def read(self, key: str) -> bytes:
-        return self._path(key).read_bytes()
+        return (self._root / key).read_bytes()
 
-    def read_span(self, span: Span) -> bytes:
-        return b"".join(self.chunks(span))
-
-    def chunks(self, span: Span) -> Iterable[bytes]:
-        with self._path(span.key).open("rb", buffering=0) as file:
-            file.seek(span.offset)
-            for start in range(0, span.length, CHUNK_BYTES):
-                yield file.read(min(CHUNK_BYTES, span.length - start))
+    def chunks(self, key: str, offset: int, length: int) -> Iterator[bytes]:
+        with (self._root / key).open("rb") as file:
+            file.seek(offset)
+            while chunk := file.read(min(CHUNK_BYTES, offset + length - file.tell())):
+                yield chunk
 
     @contextlib.contextmanager
     def as_file(self, key: str) -> Iterator[Path]:
-        """The object as a local file, to be read only."""
-        path = self._path(key)
+        path = self._root / key
         path.stat()
         yield path
 
     def delete(self, key: str) -> None:
-        """Deletes an object or, if `key` ends in a slash, all beneath it. What is missing is no error."""
         if key.endswith("/"):
-            shutil.rmtree(self._path(key), ignore_errors=True)
+            shutil.rmtree(self._root / key, ignore_errors=True)
         else:
-            self._path(key).unlink(missing_ok=True)
+            (self._root / key).unlink(missing_ok=True)
 
-    def _path(self, key: str) -> Path:
-        if not key or not _KEY.fullmatch(key):
-            raise InvalidArgument(f"{key[:200]!r} is no key of the store.")
-        return self._root / key
+    def list(self, folder: str) -> Iterator[Listed]:
+        with contextlib.suppress(FileNotFoundError):
+            with os.scandir(self._root / folder) as found:
+                keys = [folder + entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in found]
+            for key in sorted(filter(_KEY.fullmatch, keys)):
+                if key.endswith("/"):
+                    yield from self.list(key)
+                    continue
+                with contextlib.suppress(FileNotFoundError):
+                    status = (self._root / key).stat()
+                    yield Listed(key, status.st_size, status.st_mtime)
 
-    def _open(self) -> str:
-        if not (self._root / "format.json").exists():
-            with contextlib.suppress(FileExistsError):
-                self.create("format.json", json.dumps({"version": FORMAT_VERSION, "id": token()}).encode())
-        description = json.loads(self.read("format.json"))
-        if (version := description["version"]) > FORMAT_VERSION:
-            raise FailedPrecondition(
-                f"The store in {self._root} has format {version}, and this Outcrop reads up to {FORMAT_VERSION}. "
-                "Upgrade Outcrop."
-            )
-        return description["id"]
+    def verify(self, key: str, data: bytes) -> None:
+        """A hard link never replaces a file."""
 
 
 def open_store(home: Path) -> Blobs:
-    return Blobs(home / "store")
+    return Blobs(store_place(home))
+
+
+def store_place(home: Path) -> Objects:
+    """Where OUTCROP_STORE says, or else in the data folder."""
+    setting = os.environ.get("OUTCROP_STORE")
+    if setting and "://" in setting:
+        from outcrop.store.bucket import Bucket
+
+        return Bucket(setting)
+    return Folder(Path(setting).expanduser().absolute() if setting else home / "store")
+
+
+def checked(key: str) -> str:
+    if not key or not _KEY.fullmatch(key):
+        raise InvalidArgument(f"{key[:200]!r} is no key of the store.")
+    return key
+
+
+def new_format() -> bytes:
+    return json.dumps({"version": FORMAT_VERSION, "id": token()}).encode()
+
+
+def require_readable(version: int, what: str) -> None:
+    if version > FORMAT_VERSION:
+        raise FailedPrecondition(
+            f"{what} has format {version}, and this Outcrop reads up to {FORMAT_VERSION}. Upgrade Outcrop."
+        )
+
+
+def map_ahead(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """Unlike an executor's `map`, it takes from `items` only a little more than has been asked for."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    running: collections.deque[Future[R]] = collections.deque()
+    with ThreadPoolExecutor(threads, "store") as pool:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) == threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _runs(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    run: list[Span] = []
+    for span in spans:
+        if run and not (
+            span.key == run[-1].key
+            and 0 <= span.offset - run[-1].offset - run[-1].length <= _GAP_BYTES
+            and span.offset - run[0].offset < CHUNK_BYTES
+        ):
+            yield run
+            run = []
+        run.append(span)
+    if run:
+        yield run
 
 
 class Pack:
@@ -139,10 +273,6 @@ def pack(blobs: Blobs, prefix: str) -> Iterator[Pack]:
         yield Pack(draft, key)
         if draft.tell():
             blobs.publish(draft, key)
-
-
-def token() -> str:
-    return secrets.token_hex(8)
 
 
 def _sync(descriptor: int) -> None:
