@@ -1,14 +1,15 @@
 """One version of a classifier, from the stored vectors of labelled figures."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from outcrop.classification.copies import exact_copies, with_near_copies
 from outcrop.classification.evaluation.classification import evaluate_classifier
-from outcrop.classification.evaluation.results import Progress
+from outcrop.classification.evaluation.results import HeldOut, Progress
 from outcrop.classification.evaluation.trials import DEFAULT_FOLDS, Plan, check_folds, make_plan
 from outcrop.classification.learning.arrays import Features
 from outcrop.classification.learning.examples import Examples
@@ -28,7 +29,7 @@ from outcrop.v1 import classification_pb2
 from outcrop.v1.resources_pb2 import Embedding, Space
 from outcrop.vectors import merged
 
-MAX_SUGGESTIONS = 1000
+MAX_SUGGESTIONS, MAX_MISTAKES_PER_CELL = 1000, 100
 
 
 def check_training(settings: classification_pb2.TrainingSettings, stored: Sequence[StoredExample]) -> None:
@@ -66,6 +67,7 @@ def train_version(
         if held_out := result.held_out:
             for found in probably_wrong(held_out.predictions, examples.targets[held_out.rows], MAX_SUGGESTIONS):
                 record.probably_wrong.append(suggestion_message(found, stored[held_out.rows[found.row]]))
+            record.mistakes.extend(_mistakes(held_out, stored))
         report(0.05 + 0.95 * (steps - 1) / steps, "Training")
     model = train(features, examples, settings.type, seed=settings.seed, checkpoint=check)
     version.description, version.examples = model.description, len(stored)
@@ -95,6 +97,25 @@ def suggestion_message(found: Suggestion, example: StoredExample) -> classificat
         prediction={"label": found.label, "confidence": found.confidence},
         reason=found.reason,
     )
+
+
+def _mistakes(held_out: HeldOut, stored: list[StoredExample]) -> Iterator[classification_pb2.Mistake]:
+    """What the confusion matrix counts off its diagonal, the most confident first."""
+    predictions, kept = held_out.predictions, Counter[tuple[int, int]]()
+    rows, columns = np.nonzero(predictions.chosen & ~held_out.truth)
+    order = np.argsort(-predictions.probabilities[rows, columns], kind="stable")
+    for row, taken in zip(rows[order], columns[order], strict=True):
+        for missed in np.flatnonzero(held_out.truth[row] & ~predictions.chosen[row]):
+            kept[int(missed), taken] += 1
+            if kept[int(missed), taken] <= MAX_MISTAKES_PER_CELL:
+                yield classification_pb2.Mistake(
+                    figure={"id": stored[held_out.rows[row]].id},
+                    label=predictions.classes[missed],
+                    prediction={
+                        "label": predictions.classes[taken],
+                        "confidence": predictions.probabilities[row, taken],
+                    },
+                )
 
 
 def _examples(

@@ -100,6 +100,11 @@ class Classification(ClassificationServiceServicer):
             found = self._trainer.to_label_next(uid, record.classifier, clauses, limit, time_left(context))
         return pb.SuggestLabelsResponse(suggestions=paging.take_page(enumerate(found), limit)[0])
 
+    def ListMistakes(self, request: pb.ListMistakesRequest, context: Context) -> pb.ListMistakesResponse:
+        versions = self._versions(request)
+        uid, record = versions.collection.uid, versions.read(request.version)
+        return self._trainer.mistakes(uid, record, request, reader_groups(context))
+
     def _versions(self, request: Any) -> Versions:
         return Versions(self._archive, self._archive.collection(request.collection), request.name)
 

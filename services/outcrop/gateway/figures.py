@@ -1,25 +1,29 @@
 """FigureService."""
 
+import contextlib
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from outcrop.errors import InvalidArgument, NotFound
+from outcrop.documents.page_picture import render_page
+from outcrop.errors import FailedPrecondition, InvalidArgument, NotFound
 from outcrop.gateway import filters, paging
 from outcrop.gateway.archive import Archive, find_figures, reader_groups
 from outcrop.gateway.changes import checked_labels
 from outcrop.gateway.duplicates import duplicate_groups
 from outcrop.internal.v1.store_pb2 import DocumentRecord
-from outcrop.pictures.stored import picture_file
+from outcrop.pictures.stored import in_chunks, picture_file
 from outcrop.serving.server import Context
+from outcrop.store.records import source_span
 from outcrop.store.view import Groups, StoredFigure, View
 from outcrop.v1 import figures_pb2 as pb
 from outcrop.v1.figures_pb2_grpc import FigureServiceServicer
 from outcrop.v1.resources_pb2 import Value
 
-MAX_LABELLED, MAX_COUNTED_FIELDS = 1000, 4
+MAX_LABELLED, MAX_COUNTED_FIELDS, MAX_THUMBNAILS = 1000, 4, 200
+PAGE_SIDE, MAX_PAGE_SIDE = 1600, 4000
 _TIME_GROUPS = {"year": "%Y", "month": "%Y-%m"}
 
 
@@ -52,6 +56,32 @@ class Figures(FigureServiceServicer):
             yield pb.GetFigureImageResponse(media_type=media_type, chunk=chunk)
             media_type = ""
 
+    def BatchGetThumbnails(
+        self, request: pb.BatchGetThumbnailsRequest, context: Context
+    ) -> Iterator[pb.BatchGetThumbnailsResponse]:
+        if len(request.ids) > MAX_THUMBNAILS:
+            raise InvalidArgument(f"The request names {len(request.ids):,} figures; the limit is {MAX_THUMBNAILS}.")
+        uid = self._archive.collection(request.collection).uid
+        with self._archive.view() as view:
+            found = view.figures_by_id(uid, request.ids, reader_groups(context))
+        for figure_id in filter(found.__contains__, request.ids):
+            with contextlib.suppress(FileNotFoundError):  # its document was deleted a moment ago
+                jpeg = self._archive.blobs.read_span(found[figure_id].record.thumbnail)
+                yield pb.BatchGetThumbnailsResponse(figure_id=figure_id, jpeg=jpeg)
+
+    def GetFigurePage(self, request: pb.GetFigurePageRequest, context: Context) -> Iterator[pb.GetFigurePageResponse]:
+        if not 0 <= request.long_side <= MAX_PAGE_SIDE:
+            raise InvalidArgument(f"The long side is {request.long_side:,} pixels; it can be up to {MAX_PAGE_SIDE:,}.")
+        document, stored, _ = self._find(request.collection, request.id, context)
+        with self._archive.blobs.as_file(source_span(document).key) as path:
+            page = self._archive.sandbox.run(render_page, path, stored.figure.page, request.long_side or PAGE_SIDE)
+        if page is None:
+            raise FailedPrecondition("Only the pages of a PDF can be shown. Download the document instead.")
+        data, media_type = page
+        for chunk in in_chunks(data):
+            yield pb.GetFigurePageResponse(media_type=media_type, chunk=chunk)
+            media_type = ""
+
     def SetLabels(self, request: pb.SetLabelsRequest, context: Context) -> pb.SetLabelsResponse:
         if len(request.figures) > MAX_LABELLED:
             raise InvalidArgument(
@@ -79,6 +109,15 @@ class Figures(FigureServiceServicer):
             items = itertools.islice(enumerate(counts, 1), max(0, paging.position(request.page_token, 0)), None)
             page, next_token = paging.take_page(items, paging.page_size(request.page_size))
         return pb.CountFiguresResponse(counts=page, next_page_token=next_token)
+
+    def ListFields(self, request: pb.ListFieldsRequest, context: Context) -> pb.ListFieldsResponse:
+        uid, after = self._archive.collection(request.collection).uid, paging.position(request.page_token, ("", ""))
+        with self._archive.view() as view:
+            facets = filters.readable(view, uid, view.fields(uid), reader_groups(context))
+        fields = sorted((name, kind) for kind, _, name in (facet.partition(":") for facet in facets))
+        items = ((field, pb.Field(name=field[0], type=field[1])) for field in fields if field > after)
+        page, next_token = paging.take_page(items, paging.page_size(request.page_size))
+        return pb.ListFieldsResponse(fields=page, next_page_token=next_token)
 
     def ListDuplicates(
         self, request: pb.ListDuplicatesRequest, context: Context

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from outcrop.errors import InvalidArgument, NotFound
 from outcrop.internal.v1.index_pb2 import Area, Clause, Interval
-from outcrop.store.facets import BUILT_IN, EVERYONE, seconds, term
+from outcrop.store.facets import BUILT_IN, EVERYONE, metadata_facet, seconds, term
 from outcrop.store.view import Groups, View
 from outcrop.v1.resources_pb2 import Condition, Location, Range, Value
 from outcrop.values import from_message
@@ -35,12 +35,23 @@ def facets_of(view: View, uid: str, field: str, groups: Groups) -> list[str]:
         return [field]
     name, known = unicodedata.normalize("NFC", field.removeprefix("metadata.")), view.fields(uid)
     for same in (str, str.casefold):
-        if found := [facet for facet in known if same(facet.partition(":")[2]) == same(name)]:
+        named = [facet for facet in known if same(facet.partition(":")[2]) == same(name)]
+        if found := readable(view, uid, named, groups):
             return found
     if groups is not None:  # the names may come from documents that this person may not read
         raise NotFound(f"There is no field {field[:80]!r}.")
     names = ", ".join([*BUILT_IN, *sorted({facet.partition(":")[2] for facet in known})[:30]])
     raise NotFound(f"There is no field {field[:80]!r}. The fields are {names}.")
+
+
+def readable(view: View, uid: str, facets: list[str], groups: Groups) -> list[str]:
+    """Those that some document has which the caller may read. To a reader, the others do not exist."""
+    unseen = set() if groups is None else set(facets)
+    for record in view.documents(uid, groups) if unseen else ():
+        unseen.difference_update(metadata_facet(name, value) for name, value in record.document.metadata.items())
+        if not unseen:
+            break
+    return [facet for facet in facets if facet not in unseen]
 
 
 def check_location(location: Location) -> None:

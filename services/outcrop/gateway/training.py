@@ -1,12 +1,13 @@
 """Picks the figures that the classification service trains on or suggests."""
 
 import heapq
+import itertools
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 from outcrop.errors import FailedPrecondition, InvalidArgument, NotFound
 from outcrop.fitted_spaces import is_fitted, parse_fitted_space
-from outcrop.gateway import filters
+from outcrop.gateway import filters, paging
 from outcrop.gateway.archive import Archive
 from outcrop.gateway.jobs import Jobs, Report
 from outcrop.gateway.versions import Versions
@@ -18,7 +19,14 @@ from outcrop.spaces import parse_space
 from outcrop.store.facets import term
 from outcrop.store.records import collection_folder
 from outcrop.store.view import Groups, StoredFigure
-from outcrop.v1.classification_pb2 import Classifier, Suggestion, TrainingSettings
+from outcrop.v1.classification_pb2 import (
+    Classifier,
+    ListMistakesRequest,
+    ListMistakesResponse,
+    Mistake,
+    Suggestion,
+    TrainingSettings,
+)
 from outcrop.v1.collections_pb2 import Collection
 from outcrop.v1.jobs_pb2 import Job
 from outcrop.v1.resources_pb2 import Space
@@ -92,6 +100,22 @@ class Trainer:
 
     def probably_wrong(self, uid: str, record: pb.VersionRecord, clauses: list[Clause]) -> list[Suggestion]:
         return self._with_figures(uid, record.probably_wrong, record.classifier, clauses)
+
+    def mistakes(
+        self, uid: str, record: pb.VersionRecord, request: ListMistakesRequest, groups: Groups
+    ) -> ListMistakesResponse:
+        label, taken_for = _composed(request.label), _composed(request.taken_for)
+        chosen = [m for m in record.mistakes if label in ("", m.label) and taken_for in ("", m.prediction.label)]
+        with self._archive.view() as view:
+            found = view.figures_by_id(uid, [mistake.figure.id for mistake in chosen], groups)
+        visible = (
+            Mistake(figure=figure.public(), label=mistake.label, prediction=mistake.prediction)
+            for mistake in chosen
+            if (figure := found.get(mistake.figure.id))
+        )
+        items = itertools.islice(enumerate(visible, 1), max(0, paging.position(request.page_token, 0)), None)
+        page, next_token = paging.take_page(items, paging.page_size(request.page_size))
+        return ListMistakesResponse(mistakes=page, next_page_token=next_token)
 
     def _with_figures(
         self, uid: str, found: Sequence[Suggestion], classifier: Classifier, clauses: list[Clause]

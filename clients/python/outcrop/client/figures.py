@@ -33,6 +33,16 @@ class FigureCalls(Connection):
         request = pb.GetFigureImageRequest(collection=self.collection, id=id, thumbnail=thumbnail)
         return b"".join(response.chunk for response in self._figures.GetFigureImage(request))
 
+    def page_image(self, id: str, *, long_side: int = 0) -> bytes:
+        """The PDF page that holds a figure, as a JPEG or PNG file."""
+        request = pb.GetFigurePageRequest(collection=self.collection, id=id, long_side=long_side)
+        return b"".join(response.chunk for response in self._figures.GetFigurePage(request))
+
+    def fields(self) -> list[tuple[str, str]]:
+        """The name and the type of each metadata field that figures can be filtered and counted by."""
+        request = pb.ListFieldsRequest(collection=self.collection, page_size=1000)
+        return [(field.name, field.type) for field in pages(self._figures.ListFields, request, "fields")]
+
     def set_labels(self, labels: Mapping[str, Iterable[str]]) -> None:
         """Replaces the labels of each figure, by its id."""
         entries = (pb.FigureLabels(figure_id=figure_id, labels=texts(own)) for figure_id, own in labels.items())

@@ -219,3 +219,39 @@ class SuggestLabelsResponse(_message.Message):
     SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
     suggestions: _containers.RepeatedCompositeFieldContainer[Suggestion]
     def __init__(self, suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
+
+class ListMistakesRequest(_message.Message):
+    __slots__ = ("collection", "name", "version", "label", "taken_for", "page_size", "page_token")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    TAKEN_FOR_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    name: str
+    version: int
+    label: str
+    taken_for: str
+    page_size: int
+    page_token: str
+    def __init__(self, collection: _Optional[str] = ..., name: _Optional[str] = ..., version: _Optional[int] = ..., label: _Optional[str] = ..., taken_for: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class Mistake(_message.Message):
+    __slots__ = ("figure", "label", "prediction")
+    FIGURE_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    figure: _resources_pb2.Figure
+    label: str
+    prediction: _resources_pb2.Prediction
+    def __init__(self, figure: _Optional[_Union[_resources_pb2.Figure, _Mapping]] = ..., label: _Optional[str] = ..., prediction: _Optional[_Union[_resources_pb2.Prediction, _Mapping]] = ...) -> None: ...
+
+class ListMistakesResponse(_message.Message):
+    __slots__ = ("mistakes", "next_page_token")
+    MISTAKES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    mistakes: _containers.RepeatedCompositeFieldContainer[Mistake]
+    next_page_token: str
+    def __init__(self, mistakes: _Optional[_Iterable[_Union[Mistake, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...

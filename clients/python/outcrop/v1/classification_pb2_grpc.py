@@ -76,6 +76,11 @@ class ClassificationServiceStub:
                 request_serializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.FromString,
                 _registered_method=True)
+        self.ListMistakes = channel.unary_unary(
+                '/outcrop.v1.ClassificationService/ListMistakes',
+                request_serializer=outcrop_dot_v1_dot_classification__pb2.ListMistakesRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_classification__pb2.ListMistakesResponse.FromString,
+                _registered_method=True)
 
 
 class ClassificationServiceServicer:
@@ -142,6 +147,14 @@ class ClassificationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListMistakes(self, request, context):
+        """Lists the figures behind the wrong cells of a version's confusion matrix: up to 100 for each cell, the most
+        confident mistakes first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ClassificationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -184,6 +197,11 @@ def add_ClassificationServiceServicer_to_server(servicer, server):
                     servicer.SuggestLabels,
                     request_deserializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.SerializeToString,
+            ),
+            'ListMistakes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListMistakes,
+                    request_deserializer=outcrop_dot_v1_dot_classification__pb2.ListMistakesRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_classification__pb2.ListMistakesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -404,6 +422,33 @@ class ClassificationService:
             '/outcrop.v1.ClassificationService/SuggestLabels',
             outcrop_dot_v1_dot_classification__pb2.SuggestLabelsRequest.SerializeToString,
             outcrop_dot_v1_dot_classification__pb2.SuggestLabelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMistakes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.v1.ClassificationService/ListMistakes',
+            outcrop_dot_v1_dot_classification__pb2.ListMistakesRequest.SerializeToString,
+            outcrop_dot_v1_dot_classification__pb2.ListMistakesResponse.FromString,
             options,
             channel_credentials,
             insecure,

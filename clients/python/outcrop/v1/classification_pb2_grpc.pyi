@@ -57,6 +57,10 @@ class ClassificationServiceStub:
     """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone."""
     SuggestLabels: _grpc.UnaryUnaryMultiCallable[_classification_pb2.SuggestLabelsRequest, _classification_pb2.SuggestLabelsResponse]
     """Finds the figures that are most worth a person's look."""
+    ListMistakes: _grpc.UnaryUnaryMultiCallable[_classification_pb2.ListMistakesRequest, _classification_pb2.ListMistakesResponse]
+    """Lists the figures behind the wrong cells of a version's confusion matrix: up to 100 for each cell, the most
+    confident mistakes first.
+    """
 
 @_typing.type_check_only
 class ClassificationServiceAsyncStub(ClassificationServiceStub):
@@ -87,6 +91,10 @@ class ClassificationServiceAsyncStub(ClassificationServiceStub):
     """Deletes a version, or all of them. FAILED_PRECONDITION for the active version alone."""
     SuggestLabels: _aio.UnaryUnaryMultiCallable[_classification_pb2.SuggestLabelsRequest, _classification_pb2.SuggestLabelsResponse]  # type: ignore[assignment]
     """Finds the figures that are most worth a person's look."""
+    ListMistakes: _aio.UnaryUnaryMultiCallable[_classification_pb2.ListMistakesRequest, _classification_pb2.ListMistakesResponse]  # type: ignore[assignment]
+    """Lists the figures behind the wrong cells of a version's confusion matrix: up to 100 for each cell, the most
+    confident mistakes first.
+    """
 
 class ClassificationServiceServicer(metaclass=_abc_1.ABCMeta):
     """Says what a picture is, and trains classifiers on people's labels.
@@ -162,5 +170,15 @@ class ClassificationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_classification_pb2.SuggestLabelsResponse, _abc.Awaitable[_classification_pb2.SuggestLabelsResponse]]:
         """Finds the figures that are most worth a person's look."""
+
+    @_abc_1.abstractmethod
+    def ListMistakes(
+        self,
+        request: _classification_pb2.ListMistakesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_classification_pb2.ListMistakesResponse, _abc.Awaitable[_classification_pb2.ListMistakesResponse]]:
+        """Lists the figures behind the wrong cells of a version's confusion matrix: up to 100 for each cell, the most
+        confident mistakes first.
+        """
 
 def add_ClassificationServiceServicer_to_server(servicer: ClassificationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18outcrop/v1/figures.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"2\n\x10GetFigureRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"7\n\x11GetFigureResponse\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\"v\n\x12ListFiguresRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12%\n\x06\x66ilter\x18\x02 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"S\n\x13ListFiguresResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x15GetFigureImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\tthumbnail\x18\x03 \x01(\x08\";\n\x16GetFigureImageResponse\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"1\n\x0c\x46igureLabels\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\x0e\n\x06labels\x18\x02 \x03(\t\"Q\n\x10SetLabelsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12)\n\x07\x66igures\x18\x02 \x03(\x0b\x32\x18.outcrop.v1.FigureLabels\"\x13\n\x11SetLabelsResponse\"\x83\x01\n\x13\x43ountFiguresRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x03(\t\x12%\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"?\n\x0b\x46igureCount\x12!\n\x06values\x18\x01 \x03(\x0b\x32\x11.outcrop.v1.Value\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\"X\n\x14\x43ountFiguresResponse\x12\'\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x17.outcrop.v1.FigureCount\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x11ListFieldsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"#\n\x05\x46ield\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\"P\n\x12ListFieldsResponse\x12!\n\x06\x66ields\x18\x01 \x03(\x0b\x32\x11.outcrop.v1.Field\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"R\n\x15ListDuplicatesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12%\n\x06\x66ilter\x18\x02 \x03(\x0b\x32\x15.outcrop.v1.Condition\"L\n\x16ListDuplicatesResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\x12\r\n\x05group\x18\x02 \x01(\x05\x32\xec\x04\n\rFigureService\x12M\n\tGetFigure\x12\x1c.outcrop.v1.GetFigureRequest\x1a\x1d.outcrop.v1.GetFigureResponse\"\x03\x90\x02\x01\x12S\n\x0bListFigures\x12\x1e.outcrop.v1.ListFiguresRequest\x1a\x1f.outcrop.v1.ListFiguresResponse\"\x03\x90\x02\x01\x12^\n\x0eGetFigureImage\x12!.outcrop.v1.GetFigureImageRequest\x1a\".outcrop.v1.GetFigureImageResponse\"\x03\x90\x02\x01\x30\x01\x12M\n\tSetLabels\x12\x1c.outcrop.v1.SetLabelsRequest\x1a\x1d.outcrop.v1.SetLabelsResponse\"\x03\x90\x02\x02\x12V\n\x0c\x43ountFigures\x12\x1f.outcrop.v1.CountFiguresRequest\x1a .outcrop.v1.CountFiguresResponse\"\x03\x90\x02\x01\x12P\n\nListFields\x12\x1d.outcrop.v1.ListFieldsRequest\x1a\x1e.outcrop.v1.ListFieldsResponse\"\x03\x90\x02\x01\x12^\n\x0eListDuplicates\x12!.outcrop.v1.ListDuplicatesRequest\x1a\".outcrop.v1.ListDuplicatesResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18outcrop/v1/figures.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"2\n\x10GetFigureRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"7\n\x11GetFigureResponse\x12\"\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.Figure\"v\n\x12ListFiguresRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12%\n\x06\x66ilter\x18\x02 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"S\n\x13ListFiguresResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x15GetFigureImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\tthumbnail\x18\x03 \x01(\x08\";\n\x16GetFigureImageResponse\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"<\n\x19\x42\x61tchGetThumbnailsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"=\n\x1a\x42\x61tchGetThumbnailsResponse\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\"I\n\x14GetFigurePageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\tlong_side\x18\x03 \x01(\x05\":\n\x15GetFigurePageResponse\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"1\n\x0c\x46igureLabels\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\x0e\n\x06labels\x18\x02 \x03(\t\"Q\n\x10SetLabelsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12)\n\x07\x66igures\x18\x02 \x03(\x0b\x32\x18.outcrop.v1.FigureLabels\"\x13\n\x11SetLabelsResponse\"\x83\x01\n\x13\x43ountFiguresRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x03(\t\x12%\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x15.outcrop.v1.Condition\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"?\n\x0b\x46igureCount\x12!\n\x06values\x18\x01 \x03(\x0b\x32\x11.outcrop.v1.Value\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\"X\n\x14\x43ountFiguresResponse\x12\'\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x17.outcrop.v1.FigureCount\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x11ListFieldsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"#\n\x05\x46ield\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\"P\n\x12ListFieldsResponse\x12!\n\x06\x66ields\x18\x01 \x03(\x0b\x32\x11.outcrop.v1.Field\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"R\n\x15ListDuplicatesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12%\n\x06\x66ilter\x18\x02 \x03(\x0b\x32\x15.outcrop.v1.Condition\"L\n\x16ListDuplicatesResponse\x12#\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x12.outcrop.v1.Figure\x12\r\n\x05group\x18\x02 \x01(\x05\x32\xb5\x06\n\rFigureService\x12M\n\tGetFigure\x12\x1c.outcrop.v1.GetFigureRequest\x1a\x1d.outcrop.v1.GetFigureResponse\"\x03\x90\x02\x01\x12S\n\x0bListFigures\x12\x1e.outcrop.v1.ListFiguresRequest\x1a\x1f.outcrop.v1.ListFiguresResponse\"\x03\x90\x02\x01\x12^\n\x0eGetFigureImage\x12!.outcrop.v1.GetFigureImageRequest\x1a\".outcrop.v1.GetFigureImageResponse\"\x03\x90\x02\x01\x30\x01\x12j\n\x12\x42\x61tchGetThumbnails\x12%.outcrop.v1.BatchGetThumbnailsRequest\x1a&.outcrop.v1.BatchGetThumbnailsResponse\"\x03\x90\x02\x01\x30\x01\x12[\n\rGetFigurePage\x12 .outcrop.v1.GetFigurePageRequest\x1a!.outcrop.v1.GetFigurePageResponse\"\x03\x90\x02\x01\x30\x01\x12M\n\tSetLabels\x12\x1c.outcrop.v1.SetLabelsRequest\x1a\x1d.outcrop.v1.SetLabelsResponse\"\x03\x90\x02\x02\x12V\n\x0c\x43ountFigures\x12\x1f.outcrop.v1.CountFiguresRequest\x1a .outcrop.v1.CountFiguresResponse\"\x03\x90\x02\x01\x12P\n\nListFields\x12\x1d.outcrop.v1.ListFieldsRequest\x1a\x1e.outcrop.v1.ListFieldsResponse\"\x03\x90\x02\x01\x12^\n\x0eListDuplicates\x12!.outcrop.v1.ListDuplicatesRequest\x1a\".outcrop.v1.ListDuplicatesResponse\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,6 +38,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FIGURESERVICE'].methods_by_name['ListFigures']._serialized_options = b'\220\002\001'
   _globals['_FIGURESERVICE'].methods_by_name['GetFigureImage']._loaded_options = None
   _globals['_FIGURESERVICE'].methods_by_name['GetFigureImage']._serialized_options = b'\220\002\001'
+  _globals['_FIGURESERVICE'].methods_by_name['BatchGetThumbnails']._loaded_options = None
+  _globals['_FIGURESERVICE'].methods_by_name['BatchGetThumbnails']._serialized_options = b'\220\002\001'
+  _globals['_FIGURESERVICE'].methods_by_name['GetFigurePage']._loaded_options = None
+  _globals['_FIGURESERVICE'].methods_by_name['GetFigurePage']._serialized_options = b'\220\002\001'
   _globals['_FIGURESERVICE'].methods_by_name['SetLabels']._loaded_options = None
   _globals['_FIGURESERVICE'].methods_by_name['SetLabels']._serialized_options = b'\220\002\002'
   _globals['_FIGURESERVICE'].methods_by_name['CountFigures']._loaded_options = None
@@ -58,28 +62,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETFIGUREIMAGEREQUEST']._serialized_end=456
   _globals['_GETFIGUREIMAGERESPONSE']._serialized_start=458
   _globals['_GETFIGUREIMAGERESPONSE']._serialized_end=517
-  _globals['_FIGURELABELS']._serialized_start=519
-  _globals['_FIGURELABELS']._serialized_end=568
-  _globals['_SETLABELSREQUEST']._serialized_start=570
-  _globals['_SETLABELSREQUEST']._serialized_end=651
-  _globals['_SETLABELSRESPONSE']._serialized_start=653
-  _globals['_SETLABELSRESPONSE']._serialized_end=672
-  _globals['_COUNTFIGURESREQUEST']._serialized_start=675
-  _globals['_COUNTFIGURESREQUEST']._serialized_end=806
-  _globals['_FIGURECOUNT']._serialized_start=808
-  _globals['_FIGURECOUNT']._serialized_end=871
-  _globals['_COUNTFIGURESRESPONSE']._serialized_start=873
-  _globals['_COUNTFIGURESRESPONSE']._serialized_end=961
-  _globals['_LISTFIELDSREQUEST']._serialized_start=963
-  _globals['_LISTFIELDSREQUEST']._serialized_end=1041
-  _globals['_FIELD']._serialized_start=1043
-  _globals['_FIELD']._serialized_end=1078
-  _globals['_LISTFIELDSRESPONSE']._serialized_start=1080
-  _globals['_LISTFIELDSRESPONSE']._serialized_end=1160
-  _globals['_LISTDUPLICATESREQUEST']._serialized_start=1162
-  _globals['_LISTDUPLICATESREQUEST']._serialized_end=1244
-  _globals['_LISTDUPLICATESRESPONSE']._serialized_start=1246
-  _globals['_LISTDUPLICATESRESPONSE']._serialized_end=1322
-  _globals['_FIGURESERVICE']._serialized_start=1325
-  _globals['_FIGURESERVICE']._serialized_end=1945
+  _globals['_BATCHGETTHUMBNAILSREQUEST']._serialized_start=519
+  _globals['_BATCHGETTHUMBNAILSREQUEST']._serialized_end=579
+  _globals['_BATCHGETTHUMBNAILSRESPONSE']._serialized_start=581
+  _globals['_BATCHGETTHUMBNAILSRESPONSE']._serialized_end=642
+  _globals['_GETFIGUREPAGEREQUEST']._serialized_start=644
+  _globals['_GETFIGUREPAGEREQUEST']._serialized_end=717
+  _globals['_GETFIGUREPAGERESPONSE']._serialized_start=719
+  _globals['_GETFIGUREPAGERESPONSE']._serialized_end=777
+  _globals['_FIGURELABELS']._serialized_start=779
+  _globals['_FIGURELABELS']._serialized_end=828
+  _globals['_SETLABELSREQUEST']._serialized_start=830
+  _globals['_SETLABELSREQUEST']._serialized_end=911
+  _globals['_SETLABELSRESPONSE']._serialized_start=913
+  _globals['_SETLABELSRESPONSE']._serialized_end=932
+  _globals['_COUNTFIGURESREQUEST']._serialized_start=935
+  _globals['_COUNTFIGURESREQUEST']._serialized_end=1066
+  _globals['_FIGURECOUNT']._serialized_start=1068
+  _globals['_FIGURECOUNT']._serialized_end=1131
+  _globals['_COUNTFIGURESRESPONSE']._serialized_start=1133
+  _globals['_COUNTFIGURESRESPONSE']._serialized_end=1221
+  _globals['_LISTFIELDSREQUEST']._serialized_start=1223
+  _globals['_LISTFIELDSREQUEST']._serialized_end=1301
+  _globals['_FIELD']._serialized_start=1303
+  _globals['_FIELD']._serialized_end=1338
+  _globals['_LISTFIELDSRESPONSE']._serialized_start=1340
+  _globals['_LISTFIELDSRESPONSE']._serialized_end=1420
+  _globals['_LISTDUPLICATESREQUEST']._serialized_start=1422
+  _globals['_LISTDUPLICATESREQUEST']._serialized_end=1504
+  _globals['_LISTDUPLICATESRESPONSE']._serialized_start=1506
+  _globals['_LISTDUPLICATESRESPONSE']._serialized_end=1582
+  _globals['_FIGURESERVICE']._serialized_start=1585
+  _globals['_FIGURESERVICE']._serialized_end=2406
 # @@protoc_insertion_point(module_scope)

@@ -59,6 +59,40 @@ class GetFigureImageResponse(_message.Message):
     chunk: bytes
     def __init__(self, media_type: _Optional[str] = ..., chunk: _Optional[bytes] = ...) -> None: ...
 
+class BatchGetThumbnailsRequest(_message.Message):
+    __slots__ = ("collection", "ids")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class BatchGetThumbnailsResponse(_message.Message):
+    __slots__ = ("figure_id", "jpeg")
+    FIGURE_ID_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    figure_id: str
+    jpeg: bytes
+    def __init__(self, figure_id: _Optional[str] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
+
+class GetFigurePageRequest(_message.Message):
+    __slots__ = ("collection", "id", "long_side")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    LONG_SIDE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    long_side: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., long_side: _Optional[int] = ...) -> None: ...
+
+class GetFigurePageResponse(_message.Message):
+    __slots__ = ("media_type", "chunk")
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    media_type: str
+    chunk: bytes
+    def __init__(self, media_type: _Optional[str] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
 class FigureLabels(_message.Message):
     __slots__ = ("figure_id", "labels")
     FIGURE_ID_FIELD_NUMBER: _ClassVar[int]

@@ -50,6 +50,16 @@ class FigureServiceStub:
                 request_serializer=outcrop_dot_v1_dot_figures__pb2.GetFigureImageRequest.SerializeToString,
                 response_deserializer=outcrop_dot_v1_dot_figures__pb2.GetFigureImageResponse.FromString,
                 _registered_method=True)
+        self.BatchGetThumbnails = channel.unary_stream(
+                '/outcrop.v1.FigureService/BatchGetThumbnails',
+                request_serializer=outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsResponse.FromString,
+                _registered_method=True)
+        self.GetFigurePage = channel.unary_stream(
+                '/outcrop.v1.FigureService/GetFigurePage',
+                request_serializer=outcrop_dot_v1_dot_figures__pb2.GetFigurePageRequest.SerializeToString,
+                response_deserializer=outcrop_dot_v1_dot_figures__pb2.GetFigurePageResponse.FromString,
+                _registered_method=True)
         self.SetLabels = channel.unary_unary(
                 '/outcrop.v1.FigureService/SetLabels',
                 request_serializer=outcrop_dot_v1_dot_figures__pb2.SetLabelsRequest.SerializeToString,
@@ -93,6 +103,21 @@ class FigureServiceServicer:
 
     def GetFigureImage(self, request, context):
         """The picture, as JPEG or PNG.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BatchGetThumbnails(self, request, context):
+        """The thumbnails of a page of results in one call, in the order asked, without the figures that do not exist.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetFigurePage(self, request, context):
+        """The PDF page that holds the figure, as JPEG or PNG. The figure's `box` says where on it the figure lies.
+        FAILED_PRECONDITION for a figure of any other format.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -143,6 +168,16 @@ def add_FigureServiceServicer_to_server(servicer, server):
                     servicer.GetFigureImage,
                     request_deserializer=outcrop_dot_v1_dot_figures__pb2.GetFigureImageRequest.FromString,
                     response_serializer=outcrop_dot_v1_dot_figures__pb2.GetFigureImageResponse.SerializeToString,
+            ),
+            'BatchGetThumbnails': grpc.unary_stream_rpc_method_handler(
+                    servicer.BatchGetThumbnails,
+                    request_deserializer=outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsResponse.SerializeToString,
+            ),
+            'GetFigurePage': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetFigurePage,
+                    request_deserializer=outcrop_dot_v1_dot_figures__pb2.GetFigurePageRequest.FromString,
+                    response_serializer=outcrop_dot_v1_dot_figures__pb2.GetFigurePageResponse.SerializeToString,
             ),
             'SetLabels': grpc.unary_unary_rpc_method_handler(
                     servicer.SetLabels,
@@ -247,6 +282,60 @@ class FigureService:
             '/outcrop.v1.FigureService/GetFigureImage',
             outcrop_dot_v1_dot_figures__pb2.GetFigureImageRequest.SerializeToString,
             outcrop_dot_v1_dot_figures__pb2.GetFigureImageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BatchGetThumbnails(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/outcrop.v1.FigureService/BatchGetThumbnails',
+            outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsRequest.SerializeToString,
+            outcrop_dot_v1_dot_figures__pb2.BatchGetThumbnailsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFigurePage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/outcrop.v1.FigureService/GetFigurePage',
+            outcrop_dot_v1_dot_figures__pb2.GetFigurePageRequest.SerializeToString,
+            outcrop_dot_v1_dot_figures__pb2.GetFigurePageResponse.FromString,
             options,
             channel_credentials,
             insecure,

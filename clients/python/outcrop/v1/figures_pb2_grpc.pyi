@@ -41,6 +41,12 @@ class FigureServiceStub:
     """
     GetFigureImage: _grpc.UnaryStreamMultiCallable[_figures_pb2.GetFigureImageRequest, _figures_pb2.GetFigureImageResponse]
     """The picture, as JPEG or PNG."""
+    BatchGetThumbnails: _grpc.UnaryStreamMultiCallable[_figures_pb2.BatchGetThumbnailsRequest, _figures_pb2.BatchGetThumbnailsResponse]
+    """The thumbnails of a page of results in one call, in the order asked, without the figures that do not exist."""
+    GetFigurePage: _grpc.UnaryStreamMultiCallable[_figures_pb2.GetFigurePageRequest, _figures_pb2.GetFigurePageResponse]
+    """The PDF page that holds the figure, as JPEG or PNG. The figure's `box` says where on it the figure lies.
+    FAILED_PRECONDITION for a figure of any other format.
+    """
     SetLabels: _grpc.UnaryUnaryMultiCallable[_figures_pb2.SetLabelsRequest, _figures_pb2.SetLabelsResponse]
     """Replaces the labels of up to 1,000 figures. NOT_FOUND, with nothing changed, if one does not exist."""
     CountFigures: _grpc.UnaryUnaryMultiCallable[_figures_pb2.CountFiguresRequest, _figures_pb2.CountFiguresResponse]
@@ -63,6 +69,12 @@ class FigureServiceAsyncStub(FigureServiceStub):
     """
     GetFigureImage: _aio.UnaryStreamMultiCallable[_figures_pb2.GetFigureImageRequest, _figures_pb2.GetFigureImageResponse]  # type: ignore[assignment]
     """The picture, as JPEG or PNG."""
+    BatchGetThumbnails: _aio.UnaryStreamMultiCallable[_figures_pb2.BatchGetThumbnailsRequest, _figures_pb2.BatchGetThumbnailsResponse]  # type: ignore[assignment]
+    """The thumbnails of a page of results in one call, in the order asked, without the figures that do not exist."""
+    GetFigurePage: _aio.UnaryStreamMultiCallable[_figures_pb2.GetFigurePageRequest, _figures_pb2.GetFigurePageResponse]  # type: ignore[assignment]
+    """The PDF page that holds the figure, as JPEG or PNG. The figure's `box` says where on it the figure lies.
+    FAILED_PRECONDITION for a figure of any other format.
+    """
     SetLabels: _aio.UnaryUnaryMultiCallable[_figures_pb2.SetLabelsRequest, _figures_pb2.SetLabelsResponse]  # type: ignore[assignment]
     """Replaces the labels of up to 1,000 figures. NOT_FOUND, with nothing changed, if one does not exist."""
     CountFigures: _aio.UnaryUnaryMultiCallable[_figures_pb2.CountFiguresRequest, _figures_pb2.CountFiguresResponse]  # type: ignore[assignment]
@@ -100,6 +112,24 @@ class FigureServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_figures_pb2.GetFigureImageResponse], _abc.AsyncIterator[_figures_pb2.GetFigureImageResponse]]:
         """The picture, as JPEG or PNG."""
+
+    @_abc_1.abstractmethod
+    def BatchGetThumbnails(
+        self,
+        request: _figures_pb2.BatchGetThumbnailsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_figures_pb2.BatchGetThumbnailsResponse], _abc.AsyncIterator[_figures_pb2.BatchGetThumbnailsResponse]]:
+        """The thumbnails of a page of results in one call, in the order asked, without the figures that do not exist."""
+
+    @_abc_1.abstractmethod
+    def GetFigurePage(
+        self,
+        request: _figures_pb2.GetFigurePageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_figures_pb2.GetFigurePageResponse], _abc.AsyncIterator[_figures_pb2.GetFigurePageResponse]]:
+        """The PDF page that holds the figure, as JPEG or PNG. The figure's `box` says where on it the figure lies.
+        FAILED_PRECONDITION for a figure of any other format.
+        """
 
     @_abc_1.abstractmethod
     def SetLabels(

@@ -26,7 +26,7 @@ from outcrop.internal.v1 import store_pb2 as outcrop_dot_internal_dot_v1_dot_sto
 from outcrop.v1 import classification_pb2 as outcrop_dot_v1_dot_classification__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"outcrop/internal/v1/training.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1foutcrop/v1/classification.proto\"Q\n\x10\x43lassifierRecord\x12\x14\n\x0clast_version\x18\x01 \x01(\x03\x12\x10\n\x08versions\x18\x02 \x03(\x03\x12\x15\n\rformer_active\x18\x03 \x01(\x03\"k\n\rVersionRecord\x12*\n\nclassifier\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Classifier\x12.\n\x0eprobably_wrong\x18\x02 \x03(\x0b\x32\x16.outcrop.v1.Suggestion\"\xb6\x01\n\rStoredExample\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06labels\x18\x02 \x03(\t\x12-\n\nembeddings\x18\x03 \x03(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x0e\n\x06\x66older\x18\x05 \x01(\t\x12\r\n\x05group\x18\x06 \x01(\t\x12\r\n\x05split\x18\x07 \x01(\t\"|\n\x14\x43heckTrainingRequest\x12.\n\x08settings\x18\x01 \x01(\x0b\x32\x1c.outcrop.v1.TrainingSettings\x12\x34\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\"\x17\n\x15\x43heckTrainingResponse\"\x88\x01\n\x0cTrainRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12*\n\nclassifier\x18\x02 \x01(\x0b\x32\x16.outcrop.v1.Classifier\x12\x34\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\"/\n\rTrainResponse\x12\x10\n\x08progress\x18\x01 \x01(\x02\x12\x0c\n\x04step\x18\x02 \x01(\t\"\x8e\x01\n\x0eSuggestRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x36\n\ncandidates\x18\x04 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\x12\r\n\x05limit\x18\x05 \x01(\x05\">\n\x0fSuggestResponse\x12+\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Suggestion2\xab\x02\n\x0fTrainingService\x12k\n\rCheckTraining\x12).outcrop.internal.v1.CheckTrainingRequest\x1a*.outcrop.internal.v1.CheckTrainingResponse\"\x03\x90\x02\x01\x12P\n\x05Train\x12!.outcrop.internal.v1.TrainRequest\x1a\".outcrop.internal.v1.TrainResponse0\x01\x12Y\n\x07Suggest\x12#.outcrop.internal.v1.SuggestRequest\x1a$.outcrop.internal.v1.SuggestResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"outcrop/internal/v1/training.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1foutcrop/v1/classification.proto\"Q\n\x10\x43lassifierRecord\x12\x14\n\x0clast_version\x18\x01 \x01(\x03\x12\x10\n\x08versions\x18\x02 \x03(\x03\x12\x15\n\rformer_active\x18\x03 \x01(\x03\"\x92\x01\n\rVersionRecord\x12*\n\nclassifier\x18\x01 \x01(\x0b\x32\x16.outcrop.v1.Classifier\x12.\n\x0eprobably_wrong\x18\x02 \x03(\x0b\x32\x16.outcrop.v1.Suggestion\x12%\n\x08mistakes\x18\x03 \x03(\x0b\x32\x13.outcrop.v1.Mistake\"\xb6\x01\n\rStoredExample\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06labels\x18\x02 \x03(\t\x12-\n\nembeddings\x18\x03 \x03(\x0b\x32\x19.outcrop.internal.v1.Span\x12,\n\tthumbnail\x18\x04 \x01(\x0b\x32\x19.outcrop.internal.v1.Span\x12\x0e\n\x06\x66older\x18\x05 \x01(\t\x12\r\n\x05group\x18\x06 \x01(\t\x12\r\n\x05split\x18\x07 \x01(\t\"|\n\x14\x43heckTrainingRequest\x12.\n\x08settings\x18\x01 \x01(\x0b\x32\x1c.outcrop.v1.TrainingSettings\x12\x34\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\"\x17\n\x15\x43heckTrainingResponse\"\x88\x01\n\x0cTrainRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12*\n\nclassifier\x18\x02 \x01(\x0b\x32\x16.outcrop.v1.Classifier\x12\x34\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\"/\n\rTrainResponse\x12\x10\n\x08progress\x18\x01 \x01(\x02\x12\x0c\n\x04step\x18\x02 \x01(\t\"\x8e\x01\n\x0eSuggestRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x36\n\ncandidates\x18\x04 \x03(\x0b\x32\".outcrop.internal.v1.StoredExample\x12\r\n\x05limit\x18\x05 \x01(\x05\">\n\x0fSuggestResponse\x12+\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x16.outcrop.v1.Suggestion2\xab\x02\n\x0fTrainingService\x12k\n\rCheckTraining\x12).outcrop.internal.v1.CheckTrainingRequest\x1a*.outcrop.internal.v1.CheckTrainingResponse\"\x03\x90\x02\x01\x12P\n\x05Train\x12!.outcrop.internal.v1.TrainRequest\x1a\".outcrop.internal.v1.TrainResponse0\x01\x12Y\n\x07Suggest\x12#.outcrop.internal.v1.SuggestRequest\x1a$.outcrop.internal.v1.SuggestResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,22 +39,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRAININGSERVICE'].methods_by_name['Suggest']._serialized_options = b'\220\002\001'
   _globals['_CLASSIFIERRECORD']._serialized_start=125
   _globals['_CLASSIFIERRECORD']._serialized_end=206
-  _globals['_VERSIONRECORD']._serialized_start=208
-  _globals['_VERSIONRECORD']._serialized_end=315
-  _globals['_STOREDEXAMPLE']._serialized_start=318
-  _globals['_STOREDEXAMPLE']._serialized_end=500
-  _globals['_CHECKTRAININGREQUEST']._serialized_start=502
-  _globals['_CHECKTRAININGREQUEST']._serialized_end=626
-  _globals['_CHECKTRAININGRESPONSE']._serialized_start=628
-  _globals['_CHECKTRAININGRESPONSE']._serialized_end=651
-  _globals['_TRAINREQUEST']._serialized_start=654
-  _globals['_TRAINREQUEST']._serialized_end=790
-  _globals['_TRAINRESPONSE']._serialized_start=792
-  _globals['_TRAINRESPONSE']._serialized_end=839
-  _globals['_SUGGESTREQUEST']._serialized_start=842
-  _globals['_SUGGESTREQUEST']._serialized_end=984
-  _globals['_SUGGESTRESPONSE']._serialized_start=986
-  _globals['_SUGGESTRESPONSE']._serialized_end=1048
-  _globals['_TRAININGSERVICE']._serialized_start=1051
-  _globals['_TRAININGSERVICE']._serialized_end=1350
+  _globals['_VERSIONRECORD']._serialized_start=209
+  _globals['_VERSIONRECORD']._serialized_end=355
+  _globals['_STOREDEXAMPLE']._serialized_start=358
+  _globals['_STOREDEXAMPLE']._serialized_end=540
+  _globals['_CHECKTRAININGREQUEST']._serialized_start=542
+  _globals['_CHECKTRAININGREQUEST']._serialized_end=666
+  _globals['_CHECKTRAININGRESPONSE']._serialized_start=668
+  _globals['_CHECKTRAININGRESPONSE']._serialized_end=691
+  _globals['_TRAINREQUEST']._serialized_start=694
+  _globals['_TRAINREQUEST']._serialized_end=830
+  _globals['_TRAINRESPONSE']._serialized_start=832
+  _globals['_TRAINRESPONSE']._serialized_end=879
+  _globals['_SUGGESTREQUEST']._serialized_start=882
+  _globals['_SUGGESTREQUEST']._serialized_end=1024
+  _globals['_SUGGESTRESPONSE']._serialized_start=1026
+  _globals['_SUGGESTRESPONSE']._serialized_end=1088
+  _globals['_TRAININGSERVICE']._serialized_start=1091
+  _globals['_TRAININGSERVICE']._serialized_end=1390
 # @@protoc_insertion_point(module_scope)

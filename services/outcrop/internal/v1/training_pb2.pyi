@@ -19,12 +19,14 @@ class ClassifierRecord(_message.Message):
     def __init__(self, last_version: _Optional[int] = ..., versions: _Optional[_Iterable[int]] = ..., former_active: _Optional[int] = ...) -> None: ...
 
 class VersionRecord(_message.Message):
-    __slots__ = ("classifier", "probably_wrong")
+    __slots__ = ("classifier", "probably_wrong", "mistakes")
     CLASSIFIER_FIELD_NUMBER: _ClassVar[int]
     PROBABLY_WRONG_FIELD_NUMBER: _ClassVar[int]
+    MISTAKES_FIELD_NUMBER: _ClassVar[int]
     classifier: _classification_pb2.Classifier
     probably_wrong: _containers.RepeatedCompositeFieldContainer[_classification_pb2.Suggestion]
-    def __init__(self, classifier: _Optional[_Union[_classification_pb2.Classifier, _Mapping]] = ..., probably_wrong: _Optional[_Iterable[_Union[_classification_pb2.Suggestion, _Mapping]]] = ...) -> None: ...
+    mistakes: _containers.RepeatedCompositeFieldContainer[_classification_pb2.Mistake]
+    def __init__(self, classifier: _Optional[_Union[_classification_pb2.Classifier, _Mapping]] = ..., probably_wrong: _Optional[_Iterable[_Union[_classification_pb2.Suggestion, _Mapping]]] = ..., mistakes: _Optional[_Iterable[_Union[_classification_pb2.Mistake, _Mapping]]] = ...) -> None: ...
 
 class StoredExample(_message.Message):
     __slots__ = ("id", "labels", "embeddings", "thumbnail", "folder", "group", "split")
