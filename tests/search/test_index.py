@@ -17,6 +17,7 @@ from outcrop.gateway.filters import clauses
 from outcrop.internal.v1.store_pb2 import CollectionRecord
 from outcrop.search.follower import Follower
 from outcrop.search.index import edge
+from outcrop.search.index.connection import connect_index
 from outcrop.search.index.contract import WORDS, Point, Selection, Shape
 from outcrop.search.index.server import ServerIndex
 from outcrop.store.blobs import Blobs, pack, token
@@ -26,17 +27,20 @@ from outcrop.store.records import COLLECTION
 from outcrop.v1.resources_pb2 import Embedding
 from outcrop.values import to_message
 from outcrop.vectors import unit
+from tests.search.qdrant import qdrant  # noqa: F401
 
-pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
+pytestmark = pytest.mark.filterwarnings("ignore:.*no effect")
 SHAPES = {"one": Shape(4, False, False), "many": Shape(4, True, False), "far": Shape(4, False, True)}
 AXES = np.eye(4, dtype=np.float32)
 URL = os.environ.get("OUTCROP_TEST_QDRANT_URL")
 
 
-@pytest.fixture(params=["edge", "memory", *(["server"] if URL else [])])
+@pytest.fixture(params=["edge", "memory", "mock", *(["server"] if URL else [])])
 def index(request, tmp_path):
     if request.param == "edge":
         opened = edge.EdgeIndex(tmp_path / "index")
+    elif request.param == "mock":
+        opened = connect_index(request.getfixturevalue("qdrant").url, token())
     else:
         opened = ServerIndex(QdrantClient(URL if request.param == "server" else ":memory:"), f"test-{token()}")
     yield opened
@@ -81,12 +85,24 @@ def test_writes_can_be_repeated_and_undone(index):
     assert len(index.nearest("other", "one", AXES[0], Selection(), 5)) == 3
 
 
+def test_points_are_listed_in_order_and_by_their_vectors(index):
+    a, b, c = fill(index)
+    index.upsert("u", [Point(b, {"one": AXES[0]}, {}, {})], SHAPES)
+    assert index.collections() == {"u"}
+    assert index.ids("u", Selection(), 2) == [a, b]
+    assert index.ids("u", Selection(), 2, start=b) == [b, c]
+    assert index.ids("u", Selection(with_vector="many"), 9) == [a, c]
+    assert index.ids("u", Selection(with_vector="none"), 9) == index.ids("none", Selection(), 9) == []
+
+
 def test_the_cursor_is_kept_until_the_index_is_cleared(index):
     assert index.load_cursor() == Cursor()
     fill(index)
-    index.save_cursor(Cursor(5, "t"))
-    assert index.load_cursor() == Cursor(5, "t")
+    index.save_cursor(Cursor(4, "s"))
+    index.save_cursor(Cursor(5, "t"), Cursor(4, "s"))
+    assert index.load_cursor() == index.saved_cursor() == Cursor(5, "t")
     index.clear()
+    assert index.saved_cursor() is None
     assert index.load_cursor() == Cursor()
     assert index.vector_names("u") == set()
 

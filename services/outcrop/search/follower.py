@@ -1,49 +1,44 @@
 """Keeps the index in step with the store, by applying the change log in order.
 
-Nothing else writes to the index. So no late writer can undo a delete, and an index that is lost or behind is brought
-up to date by the same code, without running a model.
+So no late writer can undo a delete, and an index that is lost or behind is brought up to date by the same code,
+without running a model. Of the services that share an index, the leader writes, and the others watch its cursor.
 """
 
-import hashlib
 import logging
 import threading
 import time
 from collections.abc import Callable
 
-import numpy as np
-
-from outcrop.batches import batches
-from outcrop.errors import Unavailable
-from outcrop.features import search_vector, window_vectors
-from outcrop.internal.v1.index_pb2 import Clause
-from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord, FigureRecord, ItemChange, LogEntry
-from outcrop.search.index.contract import Index, Payload, Point, Selection, Shape, payload_of
-from outcrop.search.lexical import figure_words
-from outcrop.search.points import SPANS, point_id, spans_field, windows_name
+from outcrop.errors import OutcropError, Unavailable
+from outcrop.search.index.contract import Index
+from outcrop.search.writer import Writer
 from outcrop.store.blobs import Blobs
-from outcrop.store.facets import document_facets, figure_facets, term
 from outcrop.store.log import Cursor, Log
-from outcrop.store.records import COLLECTION, all_spaces, collection_folder, read_embedding
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
-_SAVE_SECONDS = 30
-_BATCH = 32  # points: Edge answers no query while it writes them
+_SHARED_SECONDS = 0.1  # other services wait for this one to see an entry, and then to save its cursor
+_WATCH_SECONDS = 0.02
+_CHECK_SECONDS = 1
+_UPKEEP_SECONDS = 30
+_STALL_SECONDS = 20
 
 
 class Follower:
-    def __init__(self, blobs: Blobs, index: Index) -> None:
-        self._blobs = blobs
+    def __init__(self, blobs: Blobs, index: Index, leads: Callable[[], bool] = lambda: True) -> None:
         self._log = Log(blobs)
         self._index = index
+        self._writer = Writer(blobs, index)
+        self._leads = lambda: not index.shared or leads()
         self._changed = threading.Condition()
         self._wanted = threading.Event()
         self._stopped = False
         self._cursor = Cursor()
         self._saved: Cursor | None = None
-        self._saved_at = time.monotonic()
+        """What this service last saved. None while it is not the writer."""
         self._caught_up = False
+        self._saved_at = self._checked_at = self._tidied_at = time.monotonic()
         self._problem = ""
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 
@@ -59,117 +54,110 @@ class Follower:
     def wait_for(self, sequence: int, wanted: Callable[[], bool]) -> None:
         """Returns once the index holds the log up to `sequence`, and all that it held when the service started."""
         with self._changed:
+            seen, moved_at = self._cursor, time.monotonic()
             while not (self._caught_up and self._cursor.sequence >= sequence):
+                if seen != self._cursor or self._leads():
+                    seen, moved_at = self._cursor, time.monotonic()
+                elif time.monotonic() > moved_at + _STALL_SECONDS:
+                    raise Unavailable("The index is behind the store, and no search service is writing to it.")
                 if self._problem or self._stopped or not wanted():
                     raise Unavailable(f"The index is behind the store. {self._problem}".strip())
                 self._wanted.set()
-                self._changed.wait(_POLL_SECONDS)
+                self._changed.wait(_POLL_SECONDS if self._saved else _WATCH_SECONDS)
+
+    def doubt(self) -> None:
+        """Holds queries back until the index has been looked over, and filled again if a part is lost."""
+        with self._changed:
+            self._caught_up, self._checked_at = False, 0
 
     def _follow(self) -> None:
         while True:
             try:
-                if self._saved is None:
-                    self._cursor = self._saved = self._open()
                 self._wanted.clear()
-                self._catch_up()
-                self._upkeep()
+                if self._leads():
+                    self._write()
+                else:
+                    self._watch()
                 self._problem = ""
             except Exception as error:
                 if not self._problem:
-                    log.exception("The index cannot follow the store. It keeps trying.")
-                self._problem = f"It failed with: {error}"
+                    foreseen = isinstance(error, OSError | OutcropError)
+                    log.error("The index cannot follow the store, and keeps trying: %s", error, exc_info=not foreseen)
+                self._problem, self._checked_at = f"It failed with: {error}", 0
             if self._stopped:
                 return
-            self._wanted.wait(_POLL_SECONDS)
+            self._wanted.wait(_SHARED_SECONDS if self._index.shared and self._saved else _POLL_SECONDS)
 
-    def _open(self) -> Cursor:
-        if self._log.holds(cursor := self._index.load_cursor()):
-            return cursor
-        self._index.clear()
-        return Cursor()
+    def _watch(self) -> None:
+        self._step_down()
+        cursor = self._index.saved_cursor()
+        if cursor is not None and (cursor == self._cursor or self._log.holds(cursor)):
+            self._move(cursor, caught_up=True)
+        else:
+            self._move(Cursor(), caught_up=False)
 
-    def _catch_up(self) -> None:
-        for cursor, entry in self._log.after(self._cursor.sequence):
+    def _write(self) -> None:
+        if self._saved is None or not self._intact():
+            self._open()
+        for cursor, entry, records in self._log.replay(self._cursor.sequence):
             if self._stopped:
-                return
-            self._apply(entry)
-            with self._changed:
-                self._cursor = cursor
-                self._changed.notify_all()
-            self._upkeep()
-        with self._changed:
-            self._caught_up = True
-            self._changed.notify_all()
+                break
+            if not self._leads():
+                return self._step_down()
+            self._writer.apply(entry, records)
+            self._move(cursor)
+            self._problem = ""
+            if not self._leads():
+                return self._step_down()
+            if not self._intact():
+                return self._open()
+            self._upkeep(at_end=False)
+        else:
+            self._move(self._cursor, caught_up=True)
+        return self._upkeep(at_end=True)
 
-    def _upkeep(self) -> None:
+    def _open(self) -> None:
+        self._saved = None
+        self._move(Cursor(), caught_up=False)
+        if not self._log.holds(cursor := self._index.load_cursor()):
+            self._index.clear()
+            cursor = Cursor()
+        # Before any point, so that others do not take a refilling index for whole.
+        if self._index.shared or self._index.saved_cursor() != cursor:
+            self._index.save_cursor(cursor)
+        self._saved = cursor
+        self._move(cursor)
+
+    def _step_down(self) -> None:
+        """A write that came after its successor's may have undone that. The cursor goes back, so that it is redone."""
+        if self._saved is not None and self._cursor != self._saved:
+            self._index.save_cursor(self._cursor)
+        self._saved = None
+
+    def _intact(self) -> bool:
+        """False if a part of the index was deleted, or another service has moved the cursor."""
+        if time.monotonic() < self._checked_at + _CHECK_SECONDS:
+            return True
+        saved = self._index.saved_cursor()
+        if saved is None:
+            log.warning("The index has been deleted, or a part of it. It is filled again from the store.")
+        self._checked_at = time.monotonic()
+        return saved == self._saved
+
+    def _upkeep(self, *, at_end: bool) -> None:
+        now, shared = time.monotonic(), self._index.shared
+        due = now > self._saved_at + (_SHARED_SECONDS if shared else _UPKEEP_SECONDS) or (shared and at_end)
+        if self._cursor != self._saved and (due or self._stopped):
+            self._index.save_cursor(self._cursor, self._saved)
+            self._saved, self._saved_at = self._cursor, now
         if not self._stopped:
             self._index.maintain()
-        if self._cursor != self._saved and (self._stopped or time.monotonic() > self._saved_at + _SAVE_SECONDS):
-            self._index.save_cursor(self._cursor)
-            self._saved, self._saved_at = self._cursor, time.monotonic()
+            if now > self._tidied_at + _UPKEEP_SECONDS:
+                self._tidied_at = now
+                self._writer.drop_unused_vectors()
 
-    def _apply(self, entry: LogEntry) -> None:
-        for change in entry.documents:
-            if record := self._log.record(change):
-                try:
-                    self._apply_document(change.collection_uid, record)
-                except FileNotFoundError:
-                    if self._log.record(change):  # else a later entry has replaced it just now
-                        log.error("The store lacks the vectors of %r. Add it again.", record.document.id)
-        for item in entry.items:
-            if item.kind == COLLECTION:
-                self._apply_collection(item, entry)
-
-    def _apply_collection(self, item: ItemChange, entry: LogEntry) -> None:
-        if item.HasField("value"):
-            record = CollectionRecord.FromString(item.value)
-            kept = {name for s in all_spaces(record) for name in (s.fingerprint, windows_name(s.fingerprint))}
-            for name in self._index.vector_names(record.uid) - kept:
-                self._index.drop_vectors(record.uid, name)
-            return
-        for key in entry.obsolete:
-            if key == collection_folder(uid := key.split("/")[1]):
-                self._index.drop(uid)
-
-    def _apply_document(self, uid: str, record: DocumentRecord) -> None:
-        figures = {point_id(figure.figure.id): figure for figure in record.figures}
-        if record.document.revision > 1:
-            self._index.delete(uid, Selection([Clause(terms=[term("document", record.document.id)])], without=figures))
-        shared = document_facets(record.document)
-        for ids in batches(figures, _BATCH):
-            # Two stamps tell what has changed: a new label or reader need not rewrite any vector.
-            stamps = self._index.read_field(uid, ids, "stamps")
-            points, payloads = [], {}
-            shapes: dict[str, Shape] = {}
-            for number in ids:
-                figure = figures[number]
-                words = figure_words(figure.figure, record.document.source)
-                payload: Payload = payload_of(figure_facets(shared, figure.figure))
-                payload[SPANS] = spans_field(figure)
-                spans = sorted((name, span.key, span.offset) for name, span in figure.embeddings.items())
-                payload["stamps"] = [_stamp((spans, words)), _stamp(payload)]
-                if stamps.get(number, [None])[0] != payload["stamps"][0]:
-                    points.append(Point(number, self._vectors(figure, shapes), words, payload))
-                elif stamps[number] != payload["stamps"]:
-                    payloads[number] = payload
-            if points:
-                self._index.upsert(uid, points, shapes)
-            if payloads:
-                self._index.overwrite_payloads(uid, payloads)
-
-    def _vectors(self, figure: FigureRecord, shapes: dict[str, Shape]) -> dict[str, np.ndarray]:
-        vectors = {}
-        for fingerprint in figure.embeddings:
-            embedding = read_embedding(self._blobs, figure, fingerprint)
-            if not embedding or not embedding.values:
-                continue
-            found = {fingerprint: search_vector(embedding), windows_name(fingerprint): window_vectors(embedding)}
-            for name, vector in found.items():
-                if vector.size and np.isfinite(vector).all():  # Edge takes NaN, and then ranks by it
-                    vectors[name] = vector
-                    shapes[name] = Shape(vector.shape[-1], vector.ndim == 2, embedding.euclidean)
-        return vectors
-
-
-def _stamp(value: object) -> str:
-    return hashlib.blake2b(repr(value).encode(), digest_size=8).hexdigest()
+    def _move(self, cursor: Cursor, *, caught_up: bool | None = None) -> None:
+        with self._changed:
+            self._cursor = cursor
+            self._caught_up = self._caught_up if caught_up is None else caught_up
+            self._changed.notify_all()

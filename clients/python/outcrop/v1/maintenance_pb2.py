@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/maintenance.proto\x12\noutcrop.v1\"\x0f\n\rBackupRequest\"\x1f\n\x0e\x42\x61\x63kupResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"U\n\x07\x46inding\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x10\n\x08repaired\x18\x04 \x01(\x08\"2\n\x0c\x43heckSummary\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\"l\n\rCheckResponse\x12&\n\x07\x66inding\x18\x01 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x18.outcrop.v1.CheckSummaryH\x00\x42\x06\n\x04part2\xa1\x01\n\x12MaintenanceService\x12\x46\n\x06\x42\x61\x63kup\x12\x19.outcrop.v1.BackupRequest\x1a\x1a.outcrop.v1.BackupResponse\"\x03\x90\x02\x01\x30\x01\x12\x43\n\x05\x43heck\x12\x18.outcrop.v1.CheckRequest\x1a\x19.outcrop.v1.CheckResponse\"\x03\x90\x02\x02\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/maintenance.proto\x12\noutcrop.v1\"\x0f\n\rBackupRequest\"Q\n\x0e\x42\x61\x63kupResponse\x12\x0f\n\x05\x63hunk\x18\x01 \x01(\x0cH\x00\x12&\n\x07\x66inding\x18\x02 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x42\x06\n\x04part\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"U\n\x07\x46inding\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x10\n\x08repaired\x18\x04 \x01(\x08\"2\n\x0c\x43heckSummary\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\"l\n\rCheckResponse\x12&\n\x07\x66inding\x18\x01 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x18.outcrop.v1.CheckSummaryH\x00\x42\x06\n\x04part2\xa1\x01\n\x12MaintenanceService\x12\x46\n\x06\x42\x61\x63kup\x12\x19.outcrop.v1.BackupRequest\x1a\x1a.outcrop.v1.BackupResponse\"\x03\x90\x02\x01\x30\x01\x12\x43\n\x05\x43heck\x12\x18.outcrop.v1.CheckRequest\x1a\x19.outcrop.v1.CheckResponse\"\x03\x90\x02\x02\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,15 +38,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BACKUPREQUEST']._serialized_start=44
   _globals['_BACKUPREQUEST']._serialized_end=59
   _globals['_BACKUPRESPONSE']._serialized_start=61
-  _globals['_BACKUPRESPONSE']._serialized_end=92
-  _globals['_CHECKREQUEST']._serialized_start=94
-  _globals['_CHECKREQUEST']._serialized_end=124
-  _globals['_FINDING']._serialized_start=126
-  _globals['_FINDING']._serialized_end=211
-  _globals['_CHECKSUMMARY']._serialized_start=213
-  _globals['_CHECKSUMMARY']._serialized_end=263
-  _globals['_CHECKRESPONSE']._serialized_start=265
-  _globals['_CHECKRESPONSE']._serialized_end=373
-  _globals['_MAINTENANCESERVICE']._serialized_start=376
-  _globals['_MAINTENANCESERVICE']._serialized_end=537
+  _globals['_BACKUPRESPONSE']._serialized_end=142
+  _globals['_CHECKREQUEST']._serialized_start=144
+  _globals['_CHECKREQUEST']._serialized_end=174
+  _globals['_FINDING']._serialized_start=176
+  _globals['_FINDING']._serialized_end=261
+  _globals['_CHECKSUMMARY']._serialized_start=263
+  _globals['_CHECKSUMMARY']._serialized_end=313
+  _globals['_CHECKRESPONSE']._serialized_start=315
+  _globals['_CHECKRESPONSE']._serialized_end=423
+  _globals['_MAINTENANCESERVICE']._serialized_start=426
+  _globals['_MAINTENANCESERVICE']._serialized_end=587
 # @@protoc_insertion_point(module_scope)

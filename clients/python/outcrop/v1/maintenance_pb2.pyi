@@ -10,10 +10,12 @@ class BackupRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class BackupResponse(_message.Message):
-    __slots__ = ("chunk",)
+    __slots__ = ("chunk", "finding")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
+    FINDING_FIELD_NUMBER: _ClassVar[int]
     chunk: bytes
-    def __init__(self, chunk: _Optional[bytes] = ...) -> None: ...
+    finding: Finding
+    def __init__(self, chunk: _Optional[bytes] = ..., finding: _Optional[_Union[Finding, _Mapping]] = ...) -> None: ...
 
 class CheckRequest(_message.Message):
     __slots__ = ("repair",)

@@ -26,7 +26,7 @@ from outcrop.internal.v1 import store_pb2 as outcrop_dot_internal_dot_v1_dot_sto
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/index.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\x82\x01\n\x06\x43lause\x12\r\n\x05terms\x18\x01 \x03(\t\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.outcrop.internal.v1.Interval\x12\'\n\x04\x61rea\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Area\x12\x0e\n\x06negate\x18\x04 \x01(\x08\"3\n\x08Interval\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x01\x12\x0b\n\x03max\x18\x03 \x01(\x01\"k\n\x04\x41rea\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12%\n\x07map_box\x18\x02 \x01(\x0b\x32\x12.outcrop.v1.MapBoxH\x00\x12$\n\x06radius\x18\x03 \x01(\x0b\x32\x12.outcrop.v1.RadiusH\x00\x42\x07\n\x05shape\"\x8a\x04\n\x0cQueryRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12+\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x1b.outcrop.internal.v1.Clause\x12\x0c\n\x04text\x18\x04 \x01(\t\x12$\n\x06pixels\x18\x05 \x01(\x0b\x32\x12.outcrop.v1.PixelsH\x00\x12\x33\n\x06\x66igure\x18\x06 \x01(\x0b\x32!.outcrop.internal.v1.FigureRecordH\x00\x12\x0e\n\x06region\x18\x07 \x01(\x08\x12/\n\x04good\x18\x08 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12.\n\x03\x62\x61\x64\x18\t \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\r\n\x05limit\x18\n \x01(\x05\x12\x43\n\tdescribed\x18\x0b \x03(\x0b\x32\x30.outcrop.internal.v1.QueryRequest.DescribedEntry\x12\x10\n\x08sequence\x18\x0c \x01(\x03\x1aG\n\x0e\x44\x65scribedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\x42\t\n\x07\x65xample\"G\n\x05Match\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\"<\n\rQueryResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.outcrop.internal.v1.Match\"#\n\x0f\x41waitLogRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\"\x12\n\x10\x41waitLogResponse2\xc1\x01\n\x0cIndexService\x12S\n\x05Query\x12!.outcrop.internal.v1.QueryRequest\x1a\".outcrop.internal.v1.QueryResponse\"\x03\x90\x02\x01\x12\\\n\x08\x41waitLog\x12$.outcrop.internal.v1.AwaitLogRequest\x1a%.outcrop.internal.v1.AwaitLogResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1foutcrop/internal/v1/index.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/resources.proto\"\x82\x01\n\x06\x43lause\x12\r\n\x05terms\x18\x01 \x03(\t\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.outcrop.internal.v1.Interval\x12\'\n\x04\x61rea\x18\x03 \x01(\x0b\x32\x19.outcrop.internal.v1.Area\x12\x0e\n\x06negate\x18\x04 \x01(\x08\"3\n\x08Interval\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x01\x12\x0b\n\x03max\x18\x03 \x01(\x01\"k\n\x04\x41rea\x12\r\n\x05\x66\x61\x63\x65t\x18\x01 \x01(\t\x12%\n\x07map_box\x18\x02 \x01(\x0b\x32\x12.outcrop.v1.MapBoxH\x00\x12$\n\x06radius\x18\x03 \x01(\x0b\x32\x12.outcrop.v1.RadiusH\x00\x42\x07\n\x05shape\"\x8a\x04\n\x0cQueryRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12!\n\x06spaces\x18\x02 \x03(\x0b\x32\x11.outcrop.v1.Space\x12+\n\x06\x66ilter\x18\x03 \x03(\x0b\x32\x1b.outcrop.internal.v1.Clause\x12\x0c\n\x04text\x18\x04 \x01(\t\x12$\n\x06pixels\x18\x05 \x01(\x0b\x32\x12.outcrop.v1.PixelsH\x00\x12\x33\n\x06\x66igure\x18\x06 \x01(\x0b\x32!.outcrop.internal.v1.FigureRecordH\x00\x12\x0e\n\x06region\x18\x07 \x01(\x08\x12/\n\x04good\x18\x08 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12.\n\x03\x62\x61\x64\x18\t \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\r\n\x05limit\x18\n \x01(\x05\x12\x43\n\tdescribed\x18\x0b \x03(\x0b\x32\x30.outcrop.internal.v1.QueryRequest.DescribedEntry\x12\x10\n\x08sequence\x18\x0c \x01(\x03\x1aG\n\x0e\x44\x65scribedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.outcrop.v1.Embedding:\x02\x38\x01\x42\t\n\x07\x65xample\"G\n\x05Match\x12\x11\n\tfigure_id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\x12\x1c\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x0f.outcrop.v1.Box\"<\n\rQueryResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.outcrop.internal.v1.Match\"#\n\x0f\x41waitLogRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\"\x12\n\x10\x41waitLogResponse\"V\n\x15\x43heckDocumentsRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12\x16\n\x0e\x63ollection_uid\x18\x02 \x01(\t\x12\x13\n\x0brecord_keys\x18\x03 \x03(\t\"J\n\x16\x43heckDocumentsResponse\x12\x30\n\x06\x66\x61ults\x18\x01 \x03(\x0b\x32 .outcrop.internal.v1.PointFaults\"V\n\x0bPointFaults\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x12\n\nrecord_key\x18\x02 \x01(\t\x12\x0f\n\x07missing\x18\x03 \x03(\t\x12\r\n\x05stale\x18\x04 \x03(\t\"Q\n\x11ListPointsRequest\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12\x16\n\x0e\x63ollection_uid\x18\x02 \x01(\t\x12\x12\n\nfigure_ids\x18\x03 \x03(\t\"@\n\x12ListPointsResponse\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nfigure_ids\x18\x02 \x03(\t\"[\n\x13\x44\x65letePointsRequest\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x12\n\nfigure_ids\x18\x02 \x03(\t\x12\x18\n\x10whole_collection\x18\x03 \x01(\x08\"\x16\n\x14\x44\x65letePointsResponse2\x81\x04\n\x0cIndexService\x12S\n\x05Query\x12!.outcrop.internal.v1.QueryRequest\x1a\".outcrop.internal.v1.QueryResponse\"\x03\x90\x02\x01\x12\\\n\x08\x41waitLog\x12$.outcrop.internal.v1.AwaitLogRequest\x1a%.outcrop.internal.v1.AwaitLogResponse\"\x03\x90\x02\x01\x12n\n\x0e\x43heckDocuments\x12*.outcrop.internal.v1.CheckDocumentsRequest\x1a+.outcrop.internal.v1.CheckDocumentsResponse\"\x03\x90\x02\x01\x12\x64\n\nListPoints\x12&.outcrop.internal.v1.ListPointsRequest\x1a\'.outcrop.internal.v1.ListPointsResponse\"\x03\x90\x02\x01\x30\x01\x12h\n\x0c\x44\x65letePoints\x12(.outcrop.internal.v1.DeletePointsRequest\x1a).outcrop.internal.v1.DeletePointsResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,6 +39,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INDEXSERVICE'].methods_by_name['Query']._serialized_options = b'\220\002\001'
   _globals['_INDEXSERVICE'].methods_by_name['AwaitLog']._loaded_options = None
   _globals['_INDEXSERVICE'].methods_by_name['AwaitLog']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSERVICE'].methods_by_name['CheckDocuments']._loaded_options = None
+  _globals['_INDEXSERVICE'].methods_by_name['CheckDocuments']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSERVICE'].methods_by_name['ListPoints']._loaded_options = None
+  _globals['_INDEXSERVICE'].methods_by_name['ListPoints']._serialized_options = b'\220\002\001'
+  _globals['_INDEXSERVICE'].methods_by_name['DeletePoints']._loaded_options = None
+  _globals['_INDEXSERVICE'].methods_by_name['DeletePoints']._serialized_options = b'\220\002\002'
   _globals['_CLAUSE']._serialized_start=118
   _globals['_CLAUSE']._serialized_end=248
   _globals['_INTERVAL']._serialized_start=250
@@ -57,6 +63,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AWAITLOGREQUEST']._serialized_end=1107
   _globals['_AWAITLOGRESPONSE']._serialized_start=1109
   _globals['_AWAITLOGRESPONSE']._serialized_end=1127
-  _globals['_INDEXSERVICE']._serialized_start=1130
-  _globals['_INDEXSERVICE']._serialized_end=1323
+  _globals['_CHECKDOCUMENTSREQUEST']._serialized_start=1129
+  _globals['_CHECKDOCUMENTSREQUEST']._serialized_end=1215
+  _globals['_CHECKDOCUMENTSRESPONSE']._serialized_start=1217
+  _globals['_CHECKDOCUMENTSRESPONSE']._serialized_end=1291
+  _globals['_POINTFAULTS']._serialized_start=1293
+  _globals['_POINTFAULTS']._serialized_end=1379
+  _globals['_LISTPOINTSREQUEST']._serialized_start=1381
+  _globals['_LISTPOINTSREQUEST']._serialized_end=1462
+  _globals['_LISTPOINTSRESPONSE']._serialized_start=1464
+  _globals['_LISTPOINTSRESPONSE']._serialized_end=1528
+  _globals['_DELETEPOINTSREQUEST']._serialized_start=1530
+  _globals['_DELETEPOINTSREQUEST']._serialized_end=1621
+  _globals['_DELETEPOINTSRESPONSE']._serialized_start=1623
+  _globals['_DELETEPOINTSRESPONSE']._serialized_end=1645
+  _globals['_INDEXSERVICE']._serialized_start=1648
+  _globals['_INDEXSERVICE']._serialized_end=2161
 # @@protoc_insertion_point(module_scope)

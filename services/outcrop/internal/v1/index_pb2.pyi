@@ -100,3 +100,63 @@ class AwaitLogRequest(_message.Message):
 class AwaitLogResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class CheckDocumentsRequest(_message.Message):
+    __slots__ = ("sequence", "collection_uid", "record_keys")
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_UID_FIELD_NUMBER: _ClassVar[int]
+    RECORD_KEYS_FIELD_NUMBER: _ClassVar[int]
+    sequence: int
+    collection_uid: str
+    record_keys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sequence: _Optional[int] = ..., collection_uid: _Optional[str] = ..., record_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CheckDocumentsResponse(_message.Message):
+    __slots__ = ("faults",)
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    faults: _containers.RepeatedCompositeFieldContainer[PointFaults]
+    def __init__(self, faults: _Optional[_Iterable[_Union[PointFaults, _Mapping]]] = ...) -> None: ...
+
+class PointFaults(_message.Message):
+    __slots__ = ("document_id", "record_key", "missing", "stale")
+    DOCUMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    RECORD_KEY_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
+    STALE_FIELD_NUMBER: _ClassVar[int]
+    document_id: str
+    record_key: str
+    missing: _containers.RepeatedScalarFieldContainer[str]
+    stale: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, document_id: _Optional[str] = ..., record_key: _Optional[str] = ..., missing: _Optional[_Iterable[str]] = ..., stale: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ListPointsRequest(_message.Message):
+    __slots__ = ("sequence", "collection_uid", "figure_ids")
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_UID_FIELD_NUMBER: _ClassVar[int]
+    FIGURE_IDS_FIELD_NUMBER: _ClassVar[int]
+    sequence: int
+    collection_uid: str
+    figure_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sequence: _Optional[int] = ..., collection_uid: _Optional[str] = ..., figure_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ListPointsResponse(_message.Message):
+    __slots__ = ("collection_uid", "figure_ids")
+    COLLECTION_UID_FIELD_NUMBER: _ClassVar[int]
+    FIGURE_IDS_FIELD_NUMBER: _ClassVar[int]
+    collection_uid: str
+    figure_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, collection_uid: _Optional[str] = ..., figure_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DeletePointsRequest(_message.Message):
+    __slots__ = ("collection_uid", "figure_ids", "whole_collection")
+    COLLECTION_UID_FIELD_NUMBER: _ClassVar[int]
+    FIGURE_IDS_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection_uid: str
+    figure_ids: _containers.RepeatedScalarFieldContainer[str]
+    whole_collection: bool
+    def __init__(self, collection_uid: _Optional[str] = ..., figure_ids: _Optional[_Iterable[str]] = ..., whole_collection: _Optional[bool] = ...) -> None: ...
+
+class DeletePointsResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

@@ -45,6 +45,21 @@ class IndexServiceStub:
                 request_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogRequest.SerializeToString,
                 response_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogResponse.FromString,
                 _registered_method=True)
+        self.CheckDocuments = channel.unary_unary(
+                '/outcrop.internal.v1.IndexService/CheckDocuments',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsResponse.FromString,
+                _registered_method=True)
+        self.ListPoints = channel.unary_stream(
+                '/outcrop.internal.v1.IndexService/ListPoints',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsResponse.FromString,
+                _registered_method=True)
+        self.DeletePoints = channel.unary_unary(
+                '/outcrop.internal.v1.IndexService/DeletePoints',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsResponse.FromString,
+                _registered_method=True)
 
 
 class IndexServiceServicer:
@@ -65,6 +80,27 @@ class IndexServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckDocuments(self, request, context):
+        """Compares documents' points with their records in the store.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPoints(self, request, context):
+        """The figures that have a point, a page at a time. Each collection gets at least one page.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeletePoints(self, request, context):
+        """For a repair. A figure's point returns with its document's next revision.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_IndexServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +113,21 @@ def add_IndexServiceServicer_to_server(servicer, server):
                     servicer.AwaitLog,
                     request_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogRequest.FromString,
                     response_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogResponse.SerializeToString,
+            ),
+            'CheckDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckDocuments,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsResponse.SerializeToString,
+            ),
+            'ListPoints': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListPoints,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsResponse.SerializeToString,
+            ),
+            'DeletePoints': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePoints,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +185,87 @@ class IndexService:
             '/outcrop.internal.v1.IndexService/AwaitLog',
             outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogRequest.SerializeToString,
             outcrop_dot_internal_dot_v1_dot_index__pb2.AwaitLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.internal.v1.IndexService/CheckDocuments',
+            outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_index__pb2.CheckDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPoints(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/outcrop.internal.v1.IndexService/ListPoints',
+            outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_index__pb2.ListPointsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePoints(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.internal.v1.IndexService/DeletePoints',
+            outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_index__pb2.DeletePointsResponse.FromString,
             options,
             channel_credentials,
             insecure,

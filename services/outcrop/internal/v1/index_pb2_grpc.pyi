@@ -37,6 +37,12 @@ class IndexServiceStub:
     """Ranks figures."""
     AwaitLog: _grpc.UnaryUnaryMultiCallable[_index_pb2.AwaitLogRequest, _index_pb2.AwaitLogResponse]
     """Returns once the index holds the log up to an entry."""
+    CheckDocuments: _grpc.UnaryUnaryMultiCallable[_index_pb2.CheckDocumentsRequest, _index_pb2.CheckDocumentsResponse]
+    """Compares documents' points with their records in the store."""
+    ListPoints: _grpc.UnaryStreamMultiCallable[_index_pb2.ListPointsRequest, _index_pb2.ListPointsResponse]
+    """The figures that have a point, a page at a time. Each collection gets at least one page."""
+    DeletePoints: _grpc.UnaryUnaryMultiCallable[_index_pb2.DeletePointsRequest, _index_pb2.DeletePointsResponse]
+    """For a repair. A figure's point returns with its document's next revision."""
 
 @_typing.type_check_only
 class IndexServiceAsyncStub(IndexServiceStub):
@@ -47,6 +53,12 @@ class IndexServiceAsyncStub(IndexServiceStub):
     """Ranks figures."""
     AwaitLog: _aio.UnaryUnaryMultiCallable[_index_pb2.AwaitLogRequest, _index_pb2.AwaitLogResponse]  # type: ignore[assignment]
     """Returns once the index holds the log up to an entry."""
+    CheckDocuments: _aio.UnaryUnaryMultiCallable[_index_pb2.CheckDocumentsRequest, _index_pb2.CheckDocumentsResponse]  # type: ignore[assignment]
+    """Compares documents' points with their records in the store."""
+    ListPoints: _aio.UnaryStreamMultiCallable[_index_pb2.ListPointsRequest, _index_pb2.ListPointsResponse]  # type: ignore[assignment]
+    """The figures that have a point, a page at a time. Each collection gets at least one page."""
+    DeletePoints: _aio.UnaryUnaryMultiCallable[_index_pb2.DeletePointsRequest, _index_pb2.DeletePointsResponse]  # type: ignore[assignment]
+    """For a repair. A figure's point returns with its document's next revision."""
 
 class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
     """The search service, as the gateway calls it. It keeps its index by following the store's change log."""
@@ -66,5 +78,29 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_index_pb2.AwaitLogResponse, _abc.Awaitable[_index_pb2.AwaitLogResponse]]:
         """Returns once the index holds the log up to an entry."""
+
+    @_abc_1.abstractmethod
+    def CheckDocuments(
+        self,
+        request: _index_pb2.CheckDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_index_pb2.CheckDocumentsResponse, _abc.Awaitable[_index_pb2.CheckDocumentsResponse]]:
+        """Compares documents' points with their records in the store."""
+
+    @_abc_1.abstractmethod
+    def ListPoints(
+        self,
+        request: _index_pb2.ListPointsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_index_pb2.ListPointsResponse], _abc.AsyncIterator[_index_pb2.ListPointsResponse]]:
+        """The figures that have a point, a page at a time. Each collection gets at least one page."""
+
+    @_abc_1.abstractmethod
+    def DeletePoints(
+        self,
+        request: _index_pb2.DeletePointsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_index_pb2.DeletePointsResponse, _abc.Awaitable[_index_pb2.DeletePointsResponse]]:
+        """For a repair. A figure's point returns with its document's next revision."""
 
 def add_IndexServiceServicer_to_server(servicer: IndexServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

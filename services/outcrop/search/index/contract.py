@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from outcrop.errors import Unavailable
 from outcrop.internal.v1.index_pb2 import Clause
 from outcrop.store.facets import Facets
 from outcrop.store.log import Cursor
@@ -16,6 +17,10 @@ TERMS = "terms"
 
 Sparse = dict[int, float]
 Payload = dict[str, Any]
+
+
+class IndexLost(Unavailable):
+    """A part of the index has been deleted, and the follower has yet to notice."""
 
 
 class Shape(NamedTuple):
@@ -40,9 +45,13 @@ class Selection:
     clauses: Sequence[Clause] = ()
     only: Collection[int] | None = None
     without: Collection[int] = ()
+    with_vector: str = ""
 
 
 class Index(Protocol):
+    shared: bool
+    """Several services may read it, while one of them writes."""
+
     def upsert(self, uid: str, points: Sequence[Point], shapes: Mapping[str, Shape]) -> None: ...
 
     def overwrite_payloads(self, uid: str, payloads: Mapping[int, Payload]) -> None: ...
@@ -50,12 +59,17 @@ class Index(Protocol):
     def read_field(self, uid: str, ids: Sequence[int], field: str) -> dict[int, Any]:
         """One field of the payload of those points that exist."""
 
+    def ids(self, uid: str, selection: Selection, limit: int, start: int = 0) -> list[int]:
+        """The least that are no less than `start`, in order."""
+
     def delete(self, uid: str, selection: Selection) -> None: ...
 
     def nearest(
         self, uid: str, name: str, query: Floats | Sparse, selection: Selection, limit: int
     ) -> dict[int, float]:
         """Scores by id, best first: dot products, or Euclidean distances."""
+
+    def collections(self) -> set[str]: ...
 
     def vector_names(self, uid: str) -> set[str]: ...
 
@@ -65,10 +79,14 @@ class Index(Protocol):
 
     def clear(self) -> None: ...
 
-    def load_cursor(self) -> Cursor: ...
+    def load_cursor(self) -> Cursor:
+        """Prepares for writing, and gives the place in the log to go on from: its start, if a part has been lost."""
 
-    def save_cursor(self, cursor: Cursor) -> None:
-        """Makes all that was written durable first."""
+    def saved_cursor(self) -> Cursor | None:
+        """None if there is none, or if a part of the index has been lost since. It changes nothing."""
+
+    def save_cursor(self, cursor: Cursor, replacing: Cursor | None = None) -> None:
+        """Makes all that was written durable first. With `replacing`, a cursor that another has saved is kept."""
 
     def maintain(self) -> None:
         """Called between writes, for upkeep that the index does not do by itself."""

@@ -1,15 +1,16 @@
 """The embedded index: a Qdrant Edge shard for each collection, in a folder."""
 
+import contextlib
 import fcntl
 import json
 import logging
 import shutil
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import qdrant_edge as edge
 from qdrant_edge import UpdateOperation
@@ -27,28 +28,21 @@ _FIELD_TYPES = {
     "geo": edge.PayloadSchemaType.Geo,
 }
 
-# A scan of four-bit vectors, rescored from the full ones, is fast enough for an embedded archive. Unlike a graph, it
-# costs little to build, and no filter can make it miss.
-_CONFIG = edge.EdgeConfig(
-    sparse_vectors={WORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
-    quantization_config=edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4),
-    hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=100, full_scan_threshold=10_000),
-    optimizers=edge.EdgeOptimizersConfig(indexing_threshold=2_000, max_segment_size=48_000),  # both in kB
-    wal_enabled=True,
-)
 _LEAST_RESCORED = 40  # of each segment
 _SEGMENT_POINTS = 4000
 _LULL_SECONDS = 2
+_CONFIG_FILE = "edge_config.json"
 
 
 class _Shard:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, shapes: Mapping[str, Shape]) -> None:
+        """`shapes` are those of a new shard."""
         if folder.is_dir():
             self.points = edge.EdgeShard.load(str(folder))
         else:
             folder.mkdir()
-            self.points = edge.EdgeShard.create(str(folder), _CONFIG)
-        self.vectors = set(json.loads((folder / "edge_config.json").read_bytes()).get("vectors", ()))
+            self.points = edge.EdgeShard.create(str(folder), _config(shapes))
+        self.vectors = set(json.loads((folder / _CONFIG_FILE).read_bytes()).get("vectors", ()))
         self.fields = set(self.points.info().payload_schema)
         self.dirty = False
         self.unoptimised = 0
@@ -67,13 +61,11 @@ class _Shard:
 
 
 class EdgeIndex:
+    shared = False
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Waits for a predecessor that is still on its way out.
-        self._owner = folder.with_suffix(".lock").open("w")
-        fcntl.flock(self._owner, fcntl.LOCK_EX)
-        folder.mkdir(exist_ok=True)
+        self._owner = self._take_folder()
         self._lock = threading.RLock()
         self._shards: dict[str, _Shard] = {}
         self._last_query = 0.0
@@ -81,10 +73,10 @@ class EdgeIndex:
     def upsert(self, uid: str, points: Sequence[Point], shapes: Mapping[str, Shape]) -> None:
         with self._lock:
             if uid not in self._shards:
-                self._shards[uid] = _Shard(self._folder / uid)
+                self._shards[uid] = _Shard(self._folder / uid, shapes)
             shard = self._shards[uid]
             for name in shapes.keys() - shard.vectors:
-                shard.update(_create_vector(name, shapes[name]))
+                shard.update(UpdateOperation.create_dense_vector(name, **_vector_settings(shapes[name])))
                 shard.vectors.add(name)
             for point in points:
                 shard.index_fields(point.payload)
@@ -100,6 +92,14 @@ class EdgeIndex:
         with self._lock:
             found = self._shards[uid].points.retrieve(list(ids), [field], False) if uid in self._shards else []
         return {point.id: (point.payload or {}).get(field) for point in found if isinstance(point.id, int)}
+
+    def ids(self, uid: str, selection: Selection, limit: int, start: int = 0) -> list[int]:
+        request = edge.ScrollRequest(start, limit, _filter(selection), with_payload=False, with_vector=False)
+        with self._lock:
+            if uid not in self._shards or selection.with_vector not in ("", *self._shards[uid].vectors):
+                return []
+            found, _ = self._shards[uid].points.scroll(request)
+        return [point.id for point in found if isinstance(point.id, int)]
 
     def delete(self, uid: str, selection: Selection) -> None:
         with self._lock:
@@ -126,6 +126,9 @@ class EdgeIndex:
         kept = [(hit.id, hit.score) for hit in hits if isinstance(hit.id, int) and hit.id not in selection.without]
         return dict(kept[:limit])
 
+    def collections(self) -> set[str]:
+        return set(self._shards)
+
     def vector_names(self, uid: str) -> set[str]:
         return set(self._shards[uid].vectors) if uid in self._shards else set()
 
@@ -142,19 +145,23 @@ class EdgeIndex:
 
     def clear(self) -> None:
         (self._folder / "cursor.json").unlink(missing_ok=True)
-        for folder in self._folder.glob("*/"):
-            self.drop(folder.name)
+        for uid in self.collections() | {folder.name for folder in self._folder.glob("*/")}:
+            self.drop(uid)
 
     def load_cursor(self) -> Cursor:
+        if not self._folder.with_suffix(".lock").exists():
+            self._owner.close()
+            self._owner = self._take_folder()
+        self._folder.mkdir(exist_ok=True)
         try:
             saved = json.loads((self._folder / "cursor.json").read_bytes())
             with self._lock:
-                for uid in saved["shards"]:
-                    if not (self._folder / uid).is_dir():
-                        raise FileNotFoundError(uid)
+                if lost := self._lost([*saved["shards"], *self._shards]):
+                    raise FileNotFoundError(lost[0])
                 for folder in self._folder.glob("*/"):
-                    self._shards[folder.name] = self._shards.get(folder.name) or _Shard(folder)
+                    self._shards[folder.name] = self._shards.get(folder.name) or _Shard(folder, {})
                     self._shards[folder.name].unoptimised = saved["shards"].get(folder.name, 0)
+            threading.Thread(target=_read_ahead, args=[self._folder], daemon=True).start()
             return Cursor(*saved["cursor"])
         except Exception as error:  # Edge raises nothing narrower
             if any(self._folder.glob("*/")):
@@ -162,11 +169,18 @@ class EdgeIndex:
             self.clear()
             return Cursor()
 
-    def save_cursor(self, cursor: Cursor) -> None:
-        for shard in list(self._shards.values()):
-            if shard.dirty:
-                shard.points.flush()
-                shard.dirty = False
+    def saved_cursor(self) -> Cursor | None:
+        with self._lock, contextlib.suppress(FileNotFoundError, ValueError):
+            if not self._lost(self._shards):
+                return Cursor(*json.loads((self._folder / "cursor.json").read_bytes())["cursor"])
+        return None
+
+    def save_cursor(self, cursor: Cursor, replacing: Cursor | None = None) -> None:
+        with self._lock:
+            for shard in self._shards.values():
+                if shard.dirty:
+                    shard.points.flush()
+                    shard.dirty = False
         draft = self._folder / "cursor.draft"
         shards = {uid: shard.unoptimised for uid, shard in self._shards.items()}
         draft.write_text(json.dumps({"cursor": cursor, "shards": shards}), encoding="utf-8")
@@ -187,13 +201,55 @@ class EdgeIndex:
                 self._shards.popitem()[1].points.close()
             self._owner.close()
 
+    def _take_folder(self) -> IO[str]:
+        """Waits for a predecessor that is still on its way out."""
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        owner = self._folder.with_suffix(".lock").open("w")
+        fcntl.flock(owner, fcntl.LOCK_EX)
+        self._folder.mkdir(exist_ok=True)
+        return owner
 
-def _create_vector(name: str, shape: Shape) -> UpdateOperation:
-    distance = edge.Distance.Euclid if shape.euclidean else edge.Distance.Dot
-    many = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim) if shape.many else None
-    return UpdateOperation.create_dense_vector(
-        name, shape.dimension, distance, many, edge.VectorStorageDatatype.Float16
+    def _lost(self, uids: Iterable[str]) -> list[str]:
+        return [uid for uid in uids if not (self._folder / uid / _CONFIG_FILE).exists()]
+
+
+def _config(shapes: Mapping[str, Shape]) -> edge.EdgeConfig:
+    """A scan of four-bit vectors, rescored from the full ones, is fast enough for an embedded archive.
+
+    Unlike a graph, it costs little to build, and no filter can make it miss. The full vectors are only mapped, so that
+    a shard opens without reading them.
+    """
+    cold = edge.Memory.Cold
+    return edge.EdgeConfig(
+        vectors={name: edge.EdgeVectorParams(**_vector_settings(s), memory=cold) for name, s in shapes.items()},
+        sparse_vectors={WORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+        quantization_config=edge.TurboQuantQuantizationConfig(
+            bits=edge.TurboQuantBitSize.Bits4, memory=edge.Memory.Pinned
+        ),
+        hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=100, full_scan_threshold=10_000),
+        optimizers=edge.EdgeOptimizersConfig(indexing_threshold=2_000, max_segment_size=48_000),  # both in kB
+        wal_enabled=True,
     )
+
+
+def _vector_settings(shape: Shape) -> dict[str, Any]:
+    return {
+        "size": shape.dimension,
+        "distance": edge.Distance.Euclid if shape.euclidean else edge.Distance.Dot,
+        "multivector_config": edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim) if shape.many else None,
+        "datatype": edge.VectorStorageDatatype.Float16,
+    }
+
+
+def _read_ahead(folder: Path) -> None:
+    """Brings the full vectors into the system's cache, which queries would otherwise fill a page at a time."""
+    buffer = bytearray(1 << 20)
+    with contextlib.suppress(OSError):
+        for name in ("matrix.dat", "vectors/*.mmap"):
+            for path in folder.glob(f"*/segments/*/vector_storage-*/{name}"):
+                with path.open("rb", buffering=0) as file:
+                    for _ in range(path.stat().st_blocks * 512 // len(buffer) + 1):  # its end may be a hole
+                        file.readinto(buffer)
 
 
 def _point(point: Point) -> edge.Point:
@@ -206,4 +262,6 @@ def _vector(vector: Floats | Sparse) -> Any:
 
 
 def _filter(selection: Selection) -> Any:
-    return qdrant_filter(selection, edge, edge.RangeFloat, lambda ids: edge.HasIdCondition(set(ids)))
+    return qdrant_filter(
+        selection, edge, edge.RangeFloat, lambda ids: edge.HasIdCondition(set(ids)), edge.HasVectorCondition
+    )

@@ -9,9 +9,9 @@ from outcrop.search.index.contract import TERMS, Selection, payload_key
 
 
 def qdrant_filter(
-    selection: Selection, models: Any, between: Callable, has_id: Callable[[Collection[int]], Any]
+    selection: Selection, models: Any, between: Callable, has_id: Callable[[Collection[int]], Any], has_vector: Callable
 ) -> Any:
-    """`models` is the library's module of classes; `between` and `has_id` are the two that differ."""
+    """`models` is the library's module of classes; the other three are what differs."""
 
     def any_of(clause: Clause) -> Any:
         parts = [
@@ -31,6 +31,8 @@ def qdrant_filter(
     must_not = [any_of(clause) for clause in selection.clauses if clause.negate]
     if selection.only is not None:
         must.append(has_id(selection.only))
+    if selection.with_vector:
+        must.append(has_vector(selection.with_vector))
     if selection.without:
         must_not.append(has_id(selection.without))
     return models.Filter(must=must or None, must_not=must_not or None) if must or must_not else None
