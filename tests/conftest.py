@@ -1,5 +1,6 @@
 """Real servers for the tests. The models come from the usual cache, and are exported on the first run."""
 
+import os
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import settings
 from outcrop.client import Client
 from outcrop.extraction.models import ensure_model
 from outcrop.sample.archive import make_sample
+from tests.s3 import s3  # noqa: F401
 from tests.support import SHARED, Server
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -24,8 +26,9 @@ def _own_data_folder(tmp_path_factory):
     """No test may reach the developer's own archive or server."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OUTCROP_HOME", str(tmp_path_factory.mktemp("home")))
-        for name in ("OUTCROP_SERVER", "OUTCROP_COLLECTION", "OUTCROP_QDRANT_URL"):
-            patch.delenv(name, raising=False)
+        for name in set(os.environ) - {"OUTCROP_HOME", "OUTCROP_CACHE", "OUTCROP_OCR_MODELS", "OUTCROP_DEVICE"}:
+            if name.startswith(("OUTCROP_", "AWS_", "OTEL_")) and not name.startswith("OUTCROP_TEST_"):
+                patch.delenv(name)
         yield
 
 

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import psutil
@@ -69,7 +70,7 @@ def test_commands_share_a_data_folder_and_leave_no_server_behind(clip, tmp_path,
 
     with Server(tmp_path) as server:
         with Client() as client:
-            assert client.address == server.address
+            assert client.address == json.loads((tmp_path / "server.json").read_text())["socket"]
         assert server.address in outcrop("serve", "--listen", "127.0.0.1:0", status=1).stderr
         server.kill()
     assert outcrop("status", "--json").lines[0]["documents"] == 0

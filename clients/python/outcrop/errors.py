@@ -62,9 +62,13 @@ class Overloaded(ResourceExhausted):
 
 
 class Unavailable(OutcropError):
-    """A service cannot be reached. The call can be repeated."""
+    """A service or the store is away. The call can be repeated."""
 
     status = "UNAVAILABLE"
+
+
+class Unreachable(Unavailable):
+    """Nothing answers at the address, or the connection broke."""
 
 
 class DeadlineExceeded(OutcropError):

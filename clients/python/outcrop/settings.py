@@ -13,6 +13,7 @@ DOORS = ("gateway", "dispatch", *SERVICES[1:])
 """What has an address: each service, and the gateway's door for ingest workers. Their ports count up."""
 DEFAULT_PORT = 7420
 PRECISIONS = ("int8", "fp16", "fp32")
+_LEAST_SECRET = 24
 
 
 def home() -> Path:
@@ -27,13 +28,33 @@ def cache() -> Path:
 
 def threads() -> int:
     """How many CPUs to use: those that this process may run on, and no more than a container's quota."""
-    if chosen := os.environ.get("OUTCROP_THREADS"):
-        if not chosen.isdecimal() or int(chosen) < 1:
-            raise InvalidArgument(f"OUTCROP_THREADS is {chosen!r}; it must be a whole number from 1.")
-        return int(chosen)
+    if chosen := number("OUTCROP_THREADS", 0):
+        return chosen
     import joblib
 
     return joblib.cpu_count()
+
+
+def number(variable: str, default: int) -> int:
+    if not (value := os.environ.get(variable)):
+        return default
+    if not value.isdecimal() or int(value) < 1:
+        raise InvalidArgument(f"{variable} is {value!r}; it must be a whole number from 1.")
+    return int(value)
+
+
+def secrets(variable: str) -> list[str]:
+    """Keys of the operator's own making, separated by commas."""
+    keys = [key.strip() for key in os.environ.get(variable, "").split(",") if key.strip()]
+    if any(len(key) < _LEAST_SECRET or not (key.isascii() and key.isprintable()) for key in keys):
+        raise InvalidArgument(
+            f"{variable} must have at least {_LEAST_SECRET} ASCII characters. `openssl rand -hex 24` makes one."
+        )
+    return keys
+
+
+def tls_is_off() -> bool:
+    return choice("OUTCROP_TLS", ("on", "off")) == "off"
 
 
 def choice(variable: str, allowed: Sequence[str]) -> str:

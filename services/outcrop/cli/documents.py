@@ -1,10 +1,10 @@
-"""`outcrop documents`, `update` and `delete`."""
+"""`outcrop documents`, `update`, `delete`, `retry`, `cancel` and `changes`."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outcrop.cli.common import Commands, Options, UsageError, connect, count, names
+from outcrop.cli.common import Commands, Options, UsageError, connect, count, names, printable
 
 if TYPE_CHECKING:
     from outcrop.cli.inputs import Failures
@@ -24,6 +24,14 @@ def register(commands: Commands) -> None:
 
     parser = commands.add("delete", delete, json=False)
     parser.add_argument("ids", nargs="+", metavar="DOCUMENT", help=_WHICH)
+
+    for name, run in (("retry", retry), ("cancel", cancel)):
+        parser = commands.add(name, run, json=False)
+        parser.add_argument("ids", nargs="*", metavar="DOCUMENT", help=f"{_WHICH}; default: all")
+
+    parser = commands.add("changes", changes)
+    parser.add_argument("--after", metavar="CURSOR", default="", help="the `cursor` of the last change that was seen")
+    parser.add_argument("--follow", action="store_true", help="wait for more")
 
 
 def documents(options: Options) -> None:
@@ -64,6 +72,46 @@ def delete(options: Options) -> int:
         deleted = sum(client.delete(document_id) for document_id in _ids(client, options.ids, failures))
     print(f"Deleted {count(deleted, 'document')}.")
     return failures.status
+
+
+def retry(options: Options) -> int:
+    """Ingest failed or cancelled documents again, from the files that the archive holds."""
+    from outcrop.cli.collections import settle
+    from outcrop.cli.inputs import Failures
+
+    failures = Failures()
+    with connect(options) as client:
+        ids = list(_ids(client, options.ids, failures)) if options.ids else [d.id for d in client.documents("failed")]
+        if queued := client.retry(ids):
+            settle(client)
+        for document in client.find_documents(ids):
+            if document.state == "failed":
+                failures.add(document.source, document.error)
+    print(f"Tried {count(queued, 'document')} again.")
+    return failures.status
+
+
+def cancel(options: Options) -> int:
+    """Stop the ingest of pending documents. They keep their files, and `outcrop retry` takes them up again."""
+    from outcrop.cli.inputs import Failures
+
+    failures = Failures()
+    with connect(options) as client:
+        cancelled = client.cancel(_ids(client, options.ids, failures) if options.ids else None)
+    print(f"Cancelled {count(cancelled, 'document')}.")
+    return failures.status
+
+
+def changes(options: Options) -> None:
+    """List documents in the order of their last change. With --json, each line has a cursor to go on from."""
+    from outcrop.cli.output import print_json
+
+    with connect(options) as client:
+        for change in client.changes(options.after, follow=options.follow):
+            if options.json:
+                print_json(change)
+            else:
+                print(f"{change.document.state if change.document else 'deleted':8}{printable(change.id)}", flush=True)
 
 
 def _ids(client: "Client", given: list[str], failures: "Failures") -> Iterator[str]:

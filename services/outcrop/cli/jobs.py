@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from outcrop.cli.common import Commands, Options, connect
+from outcrop.cli.common import Commands, Options, UsageError, connect
 
 if TYPE_CHECKING:
     from outcrop.client import Client
@@ -10,17 +10,26 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    commands.add("jobs", jobs).add_argument("id", nargs="?", metavar="ID", help="wait for this job to end")
+    parser = commands.add("jobs", jobs)
+    parser.add_argument("id", nargs="?", metavar="ID", help="wait for this job to end")
+    parser.add_argument("--cancel", action="store_true", help="stop that job")
 
 
 def jobs(options: Options) -> None:
-    """List the collection's training jobs, or wait for one."""
+    """List the collection's training jobs, or wait for one or cancel it."""
     from outcrop.cli.output import plain, show
 
+    if options.cancel and not options.id:
+        raise UsageError("give the id of the job to cancel")
     with connect(options) as client:
+        if options.cancel:
+            client.cancel_job(options.id)
+            found = list(client.watch_job(options.id))[-1:]
+        else:
+            found = [follow(client, next(client.watch_job(options.id)))] if options.id else list(client.jobs())
         show(
             options,
-            [follow(client, next(client.watch_job(options.id)))] if options.id else client.jobs(),
+            found,
             plain,
             lambda job: {
                 "id": job.id,

@@ -12,6 +12,7 @@ from outcrop.errors import OutcropError
 
 if TYPE_CHECKING:
     from outcrop.client import Client
+    from outcrop.serving.environment import Environment
 
 
 def register(commands: Commands) -> None:
@@ -36,24 +37,29 @@ def serve(options: Options) -> int:
     # Work is spread over threads and processes already, and libraries' own pools would only compete with them.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
-    _start_log(quiet=options.transient)
+    if options.transient:
+        os.environ.setdefault("OUTCROP_LOG", "warning")
 
     from outcrop.client.home import OWNED_STATUS, Home, Owned
+    from outcrop.serving import logs
     from outcrop.serving.child import end_with_parent
     from outcrop.serving.run import running
 
+    logs.start(options.only or "all", "json" if options.only and not options.child else "text")
     if options.child:
         end_with_parent()
     try:
-        with running(options.only, options.listen, transient=options.transient) as environment:
+        with running(options.only, options.listen, transient=options.transient, child=options.child) as environment:
             address = environment.addresses[options.only or "gateway"]
             if options.transient:
                 Home(environment.home).await_last_client(environment.stopping)
             else:
                 if not options.child:
                     print(f"Outcrop serves {options.only or environment.home} at {address}", flush=True)
+                if environment.page:
+                    print(f"The web page is at {environment.page}", flush=True)
                 if options.paths or options.sample:
-                    threading.Thread(target=_fill, args=(options, address, environment.stopping), daemon=True).start()
+                    threading.Thread(target=_fill, args=(options, environment), daemon=True).start()
                 while not environment.stopping.wait(1):
                     pass
     except Owned:
@@ -66,20 +72,21 @@ def serve(options: Options) -> int:
     os._exit(0)  # all is saved, and a call that is still inside a model need not be waited for
 
 
-def _fill(options: Options, address: str, stopping: threading.Event) -> None:
+def _fill(options: Options, environment: "Environment") -> None:
     from outcrop.cli.importing import Import
     from outcrop.client import Client
 
     try:
-        with Client(address, collection=options.collection) as client:
+        with Client(environment.socket, collection=options.collection, key=environment.owner_key) as client:
             if options.paths:
                 _remove_sample(client)
                 Import(options.paths).run(client)
             else:
                 _show_sample(client)
-        print('Ready. In another terminal, try: outcrop search "geological map". Ctrl-C stops the server.', flush=True)
+        page = f"Open {environment.page}, or in" if environment.page else "In"
+        print(f'Ready. {page} another terminal try: outcrop search "geological map". Ctrl-C stops it.', flush=True)
     except (OutcropError, OSError) as error:
-        if not stopping.is_set():
+        if not environment.stopping.is_set():
             complain(f"outcrop: {error}", lines=True)
 
 
@@ -109,14 +116,3 @@ def _remove_sample(client: "Client") -> None:
     if sum(client.delete(path_id(file)) for file in (home() / "sample").glob("*")):
         shutil.rmtree(home() / "sample")
         print("Removed the sample archive.")
-
-
-def _start_log(*, quiet: bool) -> None:
-    import logging
-
-    from outcrop.settings import choice
-
-    if quiet:
-        os.environ.setdefault("OUTCROP_LOG", "warning")
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("outcrop").setLevel(choice("OUTCROP_LOG", ("info", "debug", "warning", "error")).upper())

@@ -2,12 +2,11 @@
 
 import contextlib
 import re
-import unicodedata
-from urllib.parse import unquote
 
-from outcrop.client.channel import GROUPS_HEADER
-from outcrop.errors import DeadlineExceeded, InvalidArgument, NotFound, Unavailable
+from outcrop import scope
+from outcrop.errors import DeadlineExceeded, InvalidArgument, NotFound, Overloaded, Unavailable
 from outcrop.features import Features
+from outcrop.gateway.access import DEFAULT_COLLECTION, caller_of
 from outcrop.internal.v1.index_pb2 import AwaitLogRequest
 from outcrop.internal.v1.index_pb2_grpc import IndexServiceStub
 from outcrop.internal.v1.labelling_pb2_grpc import LabellingServiceStub
@@ -18,7 +17,7 @@ from outcrop.serving.server import Context
 from outcrop.store.catalogue import Catalogue
 from outcrop.store.view import Groups, StoredFigure, View
 
-DEFAULT_COLLECTION = "default"
+EMPTY_UID = "empty"
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 _INDEX_SECONDS = 30
 
@@ -26,6 +25,9 @@ _INDEX_SECONDS = 30
 class Archive:
     def __init__(self, environment: Environment) -> None:
         self.stopping = environment.stopping
+        self.home = environment.home
+        self.searchable = 0
+        """The log entry up to which callers have been told that search holds it."""
         self.blobs = environment.blobs
         self.catalogue = Catalogue(self.blobs, environment.derived / "catalogue.sqlite")
         environment.cleanup.callback(self.catalogue.close)
@@ -43,15 +45,16 @@ class Archive:
                 return record
         if name != DEFAULT_COLLECTION:
             raise NotFound(f"There is no collection {name!r}.")
-        return CollectionRecord(uid="empty", collection={"name": name})
+        return CollectionRecord(uid=EMPTY_UID, collection={"name": name})
 
     def await_index(self) -> None:
         """Makes what has been written searchable before a call returns.
 
         The write stands even if search is away: hits are checked against the catalogue before anyone sees them.
         """
-        with contextlib.suppress(Unavailable, DeadlineExceeded):
-            self.index.AwaitLog(AwaitLogRequest(sequence=self.catalogue.sequence), timeout=_INDEX_SECONDS)
+        self.searchable = sequence = self.catalogue.sequence
+        with contextlib.suppress(Unavailable, DeadlineExceeded, Overloaded), scope.narrowed(patience=0):
+            self.index.AwaitLog(AwaitLogRequest(sequence=sequence), timeout=_INDEX_SECONDS)
 
 
 def collection_name(name: str) -> str:
@@ -67,12 +70,7 @@ def checked_name(name: str, of: str) -> str:
 
 
 def reader_groups(context: Context) -> Groups:
-    """A header that names no group is a person who belongs to none."""
-    headers = [str(value) for key, value in context.invocation_metadata() if key == GROUPS_HEADER]
-    if not headers:
-        return None
-    groups = (unquote(group.strip()) for header in headers for group in header.split(","))
-    return frozenset(unicodedata.normalize("NFC", group) for group in groups if group)
+    return caller_of(context).groups
 
 
 def find_figures(view: View, uid: str, ids: list[str], groups: Groups) -> list[StoredFigure]:

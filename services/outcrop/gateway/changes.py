@@ -9,7 +9,8 @@ from outcrop.errors import InvalidArgument, Superseded
 from outcrop.gateway.filters import check_location
 from outcrop.internal.v1.store_pb2 import DocumentRecord, FigureRecord
 from outcrop.magnification import scale_of
-from outcrop.v1.documents_pb2 import DocumentChanges, PageLabels, WriteOptions
+from outcrop.store.records import next_task
+from outcrop.v1.documents_pb2 import DOCUMENT_STATE_PENDING, Document, DocumentChanges, PageLabels, WriteOptions
 from outcrop.v1.resources_pb2 import Value
 from outcrop.values import from_message
 
@@ -32,6 +33,12 @@ def checked_labels(labels: Sequence[str]) -> list[str]:
     if len(labels) > MAX_LABELS:
         raise InvalidArgument(f"A figure was given {len(labels)} labels; the limit is {MAX_LABELS}.")
     return _distinct(checked_text(label.strip(), "A label") for label in labels)
+
+
+def checked_groups(groups: Sequence[str]) -> list[str]:
+    if len(groups) > MAX_READERS:
+        raise InvalidArgument(f"There are {len(groups):,} readers; the limit is {MAX_READERS:,}.")
+    return _distinct(checked_text(group, "A reader group") for group in groups)
 
 
 def check_changes(changes: DocumentChanges, options: WriteOptions) -> None:
@@ -65,14 +72,11 @@ def apply_changes(record: DocumentRecord, changes: DocumentChanges) -> None:
             del document.metadata[name]
     if scale_of(document.metadata) != scale:
         record.generation = 0  # outdated, so that its grains get their new sizes
+        next_task(record)
     if len(document.metadata) > MAX_FIELDS:
         raise InvalidArgument(f"The document would have {len(document.metadata)} fields; the limit is {MAX_FIELDS}.")
     if changes.HasField("readers"):
-        if len(changes.readers.groups) > MAX_READERS:
-            raise InvalidArgument(
-                f"The document has {len(changes.readers.groups):,} readers; the limit is {MAX_READERS:,}."
-            )
-        document.readers[:] = _distinct(checked_text(group, "A reader group") for group in changes.readers.groups)
+        document.readers[:] = checked_groups(changes.readers.groups)
     labels = [
         PageLabels(page=entry.page if entry.HasField("page") else None, labels=checked_labels(entry.labels))
         for entry in changes.labels
@@ -90,6 +94,14 @@ def give_labels(figure: FigureRecord, given: Iterable[PageLabels]) -> None:
     for entry in sorted(given, key=lambda entry: entry.HasField("page")):
         if not entry.HasField("page") or entry.page == figure.figure.page:
             figure.figure.labels[:] = entry.labels
+
+
+def public_document(record: DocumentRecord) -> Document:
+    document = Document()
+    document.CopyFrom(record.document)
+    if document.state != DOCUMENT_STATE_PENDING:
+        document.lost_figures.extend(former.figure for former in record.former_figures if former.figure.labels)
+    return document
 
 
 def _check_value(name: str, value: Value) -> None:

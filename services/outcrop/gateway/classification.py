@@ -20,11 +20,12 @@ from outcrop.v1.evaluation_pb2_grpc import EvaluationServiceServicer, Evaluation
 
 
 def servicers(archive: Archive, jobs: Jobs, environment: Environment) -> list[object]:
-    return [Classification(archive, Trainer(archive, jobs, environment)), Evaluation(environment)]
+    return [Classification(archive, Trainer(archive, jobs, environment), jobs), Evaluation(environment)]
 
 
 class Classification(ClassificationServiceServicer):
-    def __init__(self, archive: Archive, trainer: Trainer) -> None:
+    def __init__(self, archive: Archive, trainer: Trainer, jobs: Jobs) -> None:
+        self._jobs = jobs
         self._archive = archive
         self._trainer = trainer
 
@@ -51,7 +52,7 @@ class Classification(ClassificationServiceServicer):
         return pb.TrainClassifierResponse(job=job)
 
     def GetClassifier(self, request: pb.GetClassifierRequest, context: Context) -> pb.GetClassifierResponse:
-        return pb.GetClassifierResponse(classifier=self._versions(request).read(request.version).classifier)
+        return pb.GetClassifierResponse(classifier=self._shown(self._versions(request), request.version, context))
 
     def ListClassifiers(self, request: pb.ListClassifiersRequest, context: Context) -> pb.ListClassifiersResponse:
         record, after = self._archive.collection(request.collection), paging.position(request.page_token, ("", 0))
@@ -63,7 +64,7 @@ class Classification(ClassificationServiceServicer):
                 versions = Versions(self._archive, record, name)
                 for number in versions.numbers():
                     if (name, number) > after:
-                        classifier = versions.read(number).classifier
+                        classifier = self._shown(versions, number, context)
                         del classifier.evaluation.classes[:]
                         if not classifier.evaluation.scores:
                             classifier.ClearField("evaluation")
@@ -77,7 +78,7 @@ class Classification(ClassificationServiceServicer):
     ) -> pb.ActivateClassifierResponse:
         versions = self._versions(request)
         versions.activate(versions.former() if request.restore else request.version or versions.newest())
-        return pb.ActivateClassifierResponse(classifier=versions.read(0).classifier)
+        return pb.ActivateClassifierResponse(classifier=self._shown(versions, 0, context))
 
     def DeactivateClassifier(
         self, request: pb.DeactivateClassifierRequest, context: Context
@@ -104,6 +105,18 @@ class Classification(ClassificationServiceServicer):
         versions = self._versions(request)
         uid, record = versions.collection.uid, versions.read(request.version)
         return self._trainer.mistakes(uid, record, request, reader_groups(context))
+
+    def _shown(self, versions: Versions, number: int, context: Context) -> pb.Classifier:
+        """Its report counts the figures that it was trained on, so only who may read all of those gets that."""
+        classifier, groups = versions.read(number).classifier, reader_groups(context)
+        if groups is not None:
+            uid, title = versions.collection.uid, f"train {classifier.name}"
+            if classifier.version not in self._jobs.versions_made_for(uid, title, groups):
+                for field in ("examples", "evaluation", "notes"):
+                    classifier.ClearField(field)
+                classifier.settings.ClearField("filter")
+                classifier.notes.append("Its report is left out: it may tell of documents that you cannot read.")
+        return classifier
 
     def _versions(self, request: Any) -> Versions:
         return Versions(self._archive, self._archive.collection(request.collection), request.name)

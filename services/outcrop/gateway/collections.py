@@ -1,8 +1,11 @@
 """CollectionService."""
 
-from outcrop.errors import AlreadyExists, InvalidArgument, NotFound
+from collections.abc import Iterator
+
+from outcrop.errors import AlreadyExists, InvalidArgument, NotFound, Unavailable
 from outcrop.fitted_spaces import canonical
 from outcrop.gateway import paging
+from outcrop.gateway.access import caller_of
 from outcrop.gateway.archive import Archive, collection_name, reader_groups
 from outcrop.gateway.refitting import due_space, forget_unfitted
 from outcrop.internal.v1.labelling_pb2 import CheckTaxonomyRequest
@@ -17,6 +20,7 @@ from outcrop.v1.resources_pb2 import Space
 
 MAX_SPACES = 8
 MAX_TAXONOMY_CHARACTERS = 200_000
+_WATCH_SECONDS = 0.1
 
 
 def ensure_collection(archive: Archive, name: str, settings: pb.CollectionSettings) -> CollectionRecord:
@@ -77,20 +81,32 @@ class Collections(CollectionServiceServicer):
         return pb.CreateCollectionResponse(collection=collection)
 
     def GetCollection(self, request: pb.GetCollectionRequest, context: Context) -> pb.GetCollectionResponse:
-        record = self._archive.collection(request.collection)
-        with self._archive.view() as view:
-            record = view.collection(record.collection.name) or record  # as of the same moment as the counts
-            counts = view.counts(record, reader_groups(context))
-            if due_space(view, record):
-                counts.outdated_documents = counts.documents - counts.failed_documents
-        if not counts.pending_documents and not counts.outdated_documents:
-            self._archive.await_index()
-        return pb.GetCollectionResponse(collection=record.collection, counts=counts)
+        collection, counts = self._status(request.collection, context)
+        return pb.GetCollectionResponse(collection=collection, counts=counts)
+
+    def WatchCollection(
+        self, request: pb.WatchCollectionRequest, context: Context
+    ) -> Iterator[pb.WatchCollectionResponse]:
+        archive, last = self._archive, None
+        while context.is_active():
+            sequence = archive.catalogue.sequence
+            collection, counts = self._status(request.collection, context)
+            if (present := pb.WatchCollectionResponse(collection=collection, counts=counts)) != last:
+                yield (last := present)
+            if not (request.follow or counts.pending_documents or counts.outdated_documents or collection.next_spaces):
+                return
+            while context.is_active() and not archive.stopping.wait(_WATCH_SECONDS):
+                with archive.view():  # which looks for other gateways' writes
+                    if archive.catalogue.sequence > sequence:
+                        break
+            if archive.stopping.is_set():
+                raise Unavailable("The server is stopping.")
 
     def ListCollections(self, request: pb.ListCollectionsRequest, context: Context) -> pb.ListCollectionsResponse:
         with self._archive.view() as view:
             records = view.collections(paging.position(request.page_token, ""))
-        items = ((record.collection.name, record.collection) for record in records)
+        may_use = caller_of(context).may_use
+        items = ((record.collection.name, record.collection) for record in records if may_use(record.collection.name))
         page, next_token = paging.take_page(items, paging.page_size(request.page_size))
         return pb.ListCollectionsResponse(collections=page, next_page_token=next_token)
 
@@ -120,6 +136,17 @@ class Collections(CollectionServiceServicer):
         self._archive.catalogue.write_item("", COLLECTION, collection_name(request.collection), lambda _: None)
         self._archive.await_index()
         return pb.DeleteCollectionResponse()
+
+    def _status(self, name: str, context: Context) -> tuple[pb.Collection, pb.CollectionCounts]:
+        record = self._archive.collection(name)
+        with self._archive.view() as view:
+            record = view.collection(record.collection.name) or record  # as of the same moment as the counts
+            counts = view.counts(record, reader_groups(context))
+            if due_space(view, record):
+                counts.outdated_documents = counts.documents - counts.failed_documents
+        if not counts.pending_documents and not counts.outdated_documents:
+            self._archive.await_index()
+        return record.collection, counts
 
 
 def _spaces(archive: Archive, names: list[str]) -> list[Space]:

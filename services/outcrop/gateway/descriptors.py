@@ -46,6 +46,10 @@ class Descriptors(DescriptorServiceServicer):
     def ListSpaceVersions(self, request: pb.ListSpaceVersionsRequest, context: Context) -> pb.ListSpaceVersionsResponse:
         versions = self._fitter.versions(self._archive.collection(request.collection))
         after = paging.position(request.page_token, 0)
+        if reader_groups(context) is not None:  # these two tell of every document
+            for version in versions:
+                version.ClearField("figures")
+                version.ClearField("notes")
         items = ((version.space.version, version) for version in versions if version.space.version > after)
         page, next_token = paging.take_page(items, paging.page_size(request.page_size))
         return pb.ListSpaceVersionsResponse(versions=page, next_page_token=next_token)

@@ -1,12 +1,10 @@
 """The versions of a collection's fitted spaces: fitting them as jobs, on request and as the collection grows."""
 
 import contextlib
-import logging
-import threading
 import time
 from collections.abc import Iterator
 
-from outcrop.errors import FailedPrecondition, NotFound, OutcropError, Unavailable
+from outcrop.errors import FailedPrecondition, NotFound, Unavailable
 from outcrop.fitted_features import chosen_for_fitting, wanted_figures
 from outcrop.fitted_spaces import SCRATCH, parse_fitted_space
 from outcrop.gateway.archive import Archive
@@ -24,8 +22,6 @@ from outcrop.v1.descriptors_pb2 import SpaceVersion
 from outcrop.v1.jobs_pb2 import Job
 from outcrop.v1.resources_pb2 import Embedding, Space
 
-log = logging.getLogger(__name__)
-
 _VERSION = "space-version"
 _RETRY_SECONDS = 30
 
@@ -35,7 +31,7 @@ class Fitter:
         self._archive = archive
         self._jobs = jobs
         self._not_before: dict[str, float] = {}  # by collection: infinite while a job of its own runs
-        self._numbering = threading.Lock()
+        self._quiet_at = -1
 
     def start(self, record: CollectionRecord, space: Space, seed: int = 0) -> Job:
         with self._archive.view() as view:
@@ -69,23 +65,18 @@ class Fitter:
 
         self._archive.catalogue.write_collection(record.collection.name, change)
 
-    def keep_up(self) -> None:
-        """Runs until the gateway stops: starts the fits that fall due."""
-        archive, quiet_at = self._archive, -1
-        while not archive.stopping.wait(0.25):
-            try:
-                # First, so that a job which ends meanwhile is not started again on what was true before it.
-                waiting = {uid for uid, moment in list(self._not_before.items()) if moment > time.monotonic()}
-                sequence = archive.catalogue.sequence
-                with archive.view() as view:
-                    if archive.catalogue.sequence == quiet_at:
-                        continue
-                    due = [(r, s) for r in view.collections() if r.uid not in waiting and (s := due_space(view, r))]
-                quiet_at = -1 if due or waiting else sequence
-                for record, space in due:
-                    self._refit(record, space)
-            except Exception as error:
-                log.log(logging.DEBUG if isinstance(error, OutcropError) else logging.WARNING, "No fit yet: %s", error)
+    def start_due(self) -> None:
+        archive = self._archive
+        # First, so that a job which ends meanwhile is not started again on what was true before it.
+        waiting = {uid for uid, moment in list(self._not_before.items()) if moment > time.monotonic()}
+        sequence = archive.catalogue.sequence
+        with archive.view() as view:
+            if archive.catalogue.sequence == self._quiet_at:
+                return
+            due = [(r, s) for r in view.collections() if r.uid not in waiting and (s := due_space(view, r))]
+        self._quiet_at = -1 if due or waiting else sequence
+        for record, space in due:
+            self._refit(record, space)
 
     def _refit(self, record: CollectionRecord, space: Space) -> None:
         """A network is trained only on request, and no version is replaced under a classifier that rests on it."""
@@ -150,13 +141,16 @@ class Fitter:
         if not present or present.uid != uid:
             archive.blobs.delete(collection_folder(uid))
             raise NotFound(f"The collection {record.collection.name!r} has been deleted.")
-        with self._numbering:
-            version.space.version = len(self.versions(record)) + 1
-            archive.catalogue.write_item(
-                uid, _VERSION, f"{version.space.version:09d}", lambda _: version.SerializeToString()
-            )
+        version.space.version = len(self.versions(record))
+        while not self._claim_next_number(uid, version):
+            pass
         self.activate(record, version.space, counts)
         return version.space.version
+
+    def _claim_next_number(self, uid: str, version: SpaceVersion) -> bool:
+        version.space.version += 1
+        name, own = f"{version.space.version:09d}", version.SerializeToString()
+        return self._archive.catalogue.write_item(uid, _VERSION, name, lambda old: old or own) == own
 
     def _samples(self, figures: list[tuple[Span, float, str]]) -> Iterator[Sample]:
         for span, scale, label in figures:

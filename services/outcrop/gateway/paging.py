@@ -27,10 +27,14 @@ def take_page(items: Iterable[tuple[Any, M]], size: int) -> tuple[list[M], str]:
     for position, message in items:
         room -= message.ByteSize()
         if len(page) == size or (page and room < 0):
-            return page, base64.urlsafe_b64encode(json.dumps(last).encode()).decode()
+            return page, token(last)
         page.append(message)
         last = position
     return page, ""
+
+
+def token(place: object) -> str:
+    return base64.urlsafe_b64encode(json.dumps(place).encode()).decode()
 
 
 def position(token: str, start: T) -> T:
@@ -41,7 +45,8 @@ def position(token: str, start: T) -> T:
         value = json.loads(base64.urlsafe_b64decode(token))
         if isinstance(start, tuple) and isinstance(value, list) and list(map(type, value)) == list(map(type, start)):
             value = tuple(value)
-        if type(value) is type(start):
+        numbers = (part for part in (value if isinstance(value, tuple) else [value]) if isinstance(part, int))
+        if type(value) is type(start) and all(abs(number) < 2**62 for number in numbers):
             return value
     except ValueError:
         pass

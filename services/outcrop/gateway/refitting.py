@@ -43,9 +43,9 @@ def forget_unfitted(record: CollectionRecord, spaces: list[Space]) -> None:
 def due_space(view: View, record: CollectionRecord) -> Space | None:
     """A space with no version, or with twice the figures since its last. None while documents are being ingested."""
     fitted = [space for space in record.collection.spaces if space.raw_fingerprint]
-    if not fitted or record.collection.next_spaces or next(view.outdated(record), None):
+    if not fitted or record.collection.next_spaces:
         return None
-    if any(uid == record.uid for uid, _ in view.pending()):
+    if (counts := view.counts(record, None)).pending_documents or counts.outdated_documents:
         return None
     for space in fitted:
         if any(count > record.refit_above.get(key, 0) for key, count in sizes(view, record.uid, space).items()):

@@ -64,6 +64,7 @@ class Search(SearchServiceServicer):
     ) -> QueryRequest:
         archive, example, uid = self._archive, request.example, record.uid
         query = QueryRequest(collection_uid=uid, text=request.text.strip(), region=example.HasField("box"))
+        query.sequence = archive.searchable
         query.spaces.extend(_spaces(record.collection, request.spaces or [Grains.name] * example.HasField("grain")))
         with archive.view() as view:
             query.filter.extend(filters.clauses(view, uid, request.filter, groups))

@@ -82,7 +82,7 @@ class Trainer:
                 Versions(archive, present, versions.name).activate(classifier.version)
             return classifier.version
 
-        return self._jobs.start(uid, f"train {versions.name}", work)
+        return self._jobs.start(uid, f"train {versions.name}", work, groups)
 
     def to_label_next(
         self, uid: str, classifier: Classifier, clauses: list[Clause], limit: int, timeout: float | None

@@ -1,16 +1,17 @@
 """The ingest service: its workers, and its gRPC face for files that are not to be stored."""
 
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from outcrop import settings
 from outcrop.documents.figure import Skipped
 from outcrop.features import Features, short_side
+from outcrop.ingest.attempt import Attempts
 from outcrop.ingest.parsing import Parsed, parse
 from outcrop.ingest.pipeline import Pipeline
-from outcrop.ingest.worker import work
+from outcrop.ingest.worker import Worker
 from outcrop.internal.v1.dispatch_pb2_grpc import DispatchServiceStub
 from outcrop.internal.v1.labelling_pb2 import EmbeddedFigure, LabelFiguresRequest
 from outcrop.internal.v1.labelling_pb2_grpc import LabellingServiceStub
@@ -30,20 +31,15 @@ _MAX_WORKERS = 48
 
 def create(environment: Environment) -> Service:
     # A document waits in turn for its parser, the model and the disk, so a few more than CPUs keep those busy.
-    workers = min(environment.threads + 2, _MAX_WORKERS)
+    slots = settings.number("OUTCROP_WORKERS", min(environment.threads + 2, _MAX_WORKERS))
     features = Features(environment)
     labelling = LabellingServiceStub(environment.channel("classification"))
-    sandbox = environment.cleanup.enter_context(Sandbox(workers, nice=12))
+    sandbox = environment.cleanup.enter_context(Sandbox(slots + 1, nice=12))
     pipeline = Pipeline(environment.blobs, sandbox, features, labelling)
-    dispatch = DispatchServiceStub(environment.channel("dispatch"))
-
-    def start() -> None:
-        for _ in range(workers):
-            threading.Thread(target=work, args=(dispatch, pipeline, environment.stopping), daemon=True).start()
-
-    return Service(
-        {"ingest": [Ingest(environment.cleanup.enter_context(Sandbox(workers)), features, labelling)]}, start
-    )
+    attempts = Attempts(DispatchServiceStub(environment.channel("dispatch")), pipeline)
+    worker = Worker(environment.queue, attempts, slots, environment.stopping)
+    servicer = Ingest(environment.cleanup.enter_context(Sandbox(slots)), features, labelling)
+    return Service({"ingest": [servicer]}, worker.start, drain=worker.drain)
 
 
 class Ingest(IngestServiceServicer):

@@ -1,70 +1,111 @@
-"""Takes documents from the gateway, one at a time, and reports what became of each."""
+"""Takes tickets from the queue while it has room, and keeps their leases alive."""
 
+import contextlib
 import logging
-import queue
 import threading
-from collections.abc import Iterator
+import time
+from concurrent.futures import ThreadPoolExecutor
 
-from outcrop.errors import (
-    DeadlineExceeded,
-    FailedPrecondition,
-    OutcropError,
-    ResourceExhausted,
-    Unavailable,
-    UnreadableFile,
-)
-from outcrop.features import WeightsChanged
-from outcrop.ingest.pipeline import Pipeline
-from outcrop.internal.v1.dispatch_pb2 import LeaseRequest, Task
-from outcrop.internal.v1.dispatch_pb2_grpc import DispatchServiceStub
-from outcrop.serving.server import explain
-from outcrop.v1.documents_pb2 import FAILURE_CAUSE_INTERNAL, Failure
+from outcrop.errors import Unavailable
+from outcrop.ingest.attempt import MAX_TRIES, Attempts, NotNow
+from outcrop.queue.contract import LANES, SINGLE, Lease, Queue
+from outcrop.serving.logs import Complaint
+from outcrop.serving.status import explain
 
 log = logging.getLogger(__name__)
 
-_NOT_THE_DOCUMENTS_FAULT = (Unavailable, ResourceExhausted, DeadlineExceeded, WeightsChanged)
 _PAUSE_SECONDS = 1
+_TAKE_SECONDS = 0.25
+_SINGLES_POLL_SECONDS = 0.05
 
 
-def work(dispatch: DispatchServiceStub, pipeline: Pipeline, stopping: threading.Event) -> None:
-    while not stopping.is_set():
+class Worker:
+    """Works on `slots` documents at once, and on one more if that is a single upload."""
+
+    def __init__(self, queue: Queue, attempts: Attempts, slots: int, stopping: threading.Event) -> None:
+        self._queue = queue
+        self._attempts = attempts
+        self._slots = slots
+        self._stopping = stopping
+        self._threads = ThreadPoolExecutor(slots + 1, thread_name_prefix="ingest")
+        self._held: set[Lease] = set()
+        self._changed = threading.Condition()
+        self._complaint = Complaint(log, "Documents are waiting")
+
+    def start(self) -> None:
+        for duty in (self._take, self._beat):
+            threading.Thread(target=duty, daemon=True).start()
+
+    def drain(self, seconds: float) -> None:
+        """What has not ended in that time goes back to the queue, and is not held against its document."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._held, seconds)
+        self._attempts.giving_up.set()
+        with contextlib.suppress(Unavailable):
+            for lease in list(self._held):
+                self._queue.put_off(lease, 0, failures=lease.failures)
+
+    def _take(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                if lease := self._next():
+                    self._start(lease)
+            except Unavailable as error:
+                self._complaint.make(str(error))
+                self._stopping.wait(_PAUSE_SECONDS)
+
+    def _next(self) -> Lease | None:
+        if len(self._held) < self._slots:
+            return self._queue.take(LANES, _TAKE_SECONDS)
+        if len(self._held) == self._slots and (lease := self._queue.take([SINGLE], 0)):
+            return lease
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._held) < self._slots, _SINGLES_POLL_SECONDS)
+        return None
+
+    def _start(self, lease: Lease) -> None:
+        # A document that kills this process takes its neighbours with it. Its last try runs alone, so that none of
+        # them can use up its own tries that way.
+        alone = lease.failures == MAX_TRIES - 1
+        with self._changed:
+            self._held.add(lease)
+            self._changed.wait_for(lambda: not alone or len(self._held) == 1)
+        ended = self._threads.submit(self._work, lease)
+        if alone:
+            ended.result()
+
+    def _work(self, lease: Lease) -> None:
+        later: NotNow | None = None
         try:
-            carry_on = _lease(dispatch, pipeline, stopping)
-        except (OutcropError, ValueError) as error:  # gRPC raises ValueError on a channel that has been closed
-            log.debug("No lease: %s", error)
-            carry_on = False
-        if not carry_on:
-            stopping.wait(_PAUSE_SECONDS)
+            if self._stopping.is_set():
+                raise NotNow("The worker is stopping.")
+            with contextlib.suppress(Unavailable):
+                self._queue.begin(lease)
+            self._attempts.run(lease)
+        except NotNow as error:
+            later = error
+        except Exception as error:
+            later = NotNow(str(explain(error)), counts=True)
+        try:
+            with contextlib.suppress(Unavailable):  # then the lease runs out, and the next worker finds it over or not
+                self._end(lease, later)
+        finally:
+            with self._changed:
+                self._held.remove(lease)
+                self._changed.notify_all()
 
+    def _end(self, lease: Lease, later: NotNow | None) -> None:
+        if later is None:
+            self._queue.finish(lease)
+        elif self._stopping.is_set():
+            self._queue.put_off(lease, 0, failures=lease.failures)
+        else:
+            self._complaint.make(str(later))
+            self._queue.put_off(lease, lease.next_delay, failures=lease.failures + later.counts)
+            self._stopping.wait(_PAUSE_SECONDS)  # the next would most likely fare no better
 
-def _lease(dispatch: DispatchServiceStub, pipeline: Pipeline, stopping: threading.Event) -> bool:
-    """Returns whether to take the next document at once."""
-    outcomes: queue.SimpleQueue[LeaseRequest | None] = queue.SimpleQueue()
-    try:
-        steps: Iterator = dispatch.Lease(iter(outcomes.get, None))
-        if (step := next(steps, None)) is None:
-            return False
-        outcomes.put(outcome := _outcome(pipeline, step.task, stopping))
-        list(steps)
-    finally:
-        outcomes.put(None)
-    return not outcome.HasField("postponed")
-
-
-def _outcome(pipeline: Pipeline, task: Task, stopping: threading.Event) -> LeaseRequest:
-    def checkpoint() -> None:
-        if stopping.is_set():
-            raise Unavailable("The worker is stopping.")
-
-    try:
-        return LeaseRequest(ingested=pipeline.run(task, checkpoint))
-    except UnreadableFile as error:
-        return LeaseRequest(failure=Failure(cause=f"FAILURE_CAUSE_{error.cause.name}", message=str(error)))
-    except Exception as failure:
-        if stopping.is_set():
-            return LeaseRequest(postponed="The worker is stopping.")
-        if isinstance(problem := explain(failure), _NOT_THE_DOCUMENTS_FAULT):
-            return LeaseRequest(postponed=str(problem))
-        if isinstance(problem, FailedPrecondition):  # such as a missing model: someone must act, so they are told
-            return LeaseRequest(failure=Failure(cause=FAILURE_CAUSE_INTERNAL, message=str(problem)))
-        return LeaseRequest(error=str(problem))
+    def _beat(self) -> None:
+        while True:
+            time.sleep(self._queue.lease_seconds / 4)
+            with contextlib.suppress(Unavailable):
+                self._queue.keep(list(self._held))

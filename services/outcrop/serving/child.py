@@ -10,7 +10,7 @@ import time
 
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from outcrop import settings
+from outcrop import scope, settings
 from outcrop.client.channel import connect
 from outcrop.errors import FailedPrecondition, Unavailable
 from outcrop.serving.environment import Environment
@@ -30,7 +30,7 @@ class ChildService:
         while self._process.poll() is None:
             # A new channel each time: one that has failed waits before it tries again.
             channel = connect(self._environment.addresses[self._name])
-            with contextlib.closing(channel), contextlib.suppress(Unavailable):
+            with contextlib.closing(channel), contextlib.suppress(Unavailable), scope.narrowed(patience=0):
                 health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
                 threading.Thread(target=self._keep_alive, daemon=True).start()
                 return

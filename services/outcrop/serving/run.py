@@ -2,40 +2,62 @@
 
 import contextlib
 import importlib
+import os
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from outcrop import settings
 from outcrop.client.home import Home
+from outcrop.errors import FailedPrecondition
+from outcrop.serving import tls, tracing
 from outcrop.serving.child import ChildService
-from outcrop.serving.environment import Environment
+from outcrop.serving.environment import Environment, Service
+from outcrop.serving.guards import Guard, ServiceGuard, require_safe, shared_key
 from outcrop.serving.server import Server
 
-_DRAIN_SECONDS = 10
+_PAGE_PORTS_UP = 60
 
 
 @contextlib.contextmanager
-def running(only: str | None = None, listen: str | None = None, *, transient: bool = False) -> Iterator[Environment]:
+def running(
+    only: str | None = None, listen: str | None = None, *, transient: bool = False, child: bool = False
+) -> Iterator[Environment]:
     """Starts the services, and stops them when the block ends. A signal sets the environment's `stopping`.
 
     A transient server serves the commands that work on the data folder: it listens on a private socket, loads
-    models only when they are needed, and stops when the last command has.
+    models only when they are needed, and stops when the last command has. A child is one service of a whole.
     """
-    home = Home(settings.home())
+    home, ready = Home(settings.home()), threading.Event()
+    drain_seconds = settings.number("OUTCROP_DRAIN_SECONDS", 25)
+    certificate = None if transient or child else tls.own_certificate()
     addresses = {name: settings.address(name) for name in settings.DOORS}
     environment = Environment(home.path, addresses, settings.threads(), transient)
     with contextlib.ExitStack() as stack:
         if only in (None, "gateway"):
             stack.enter_context(home.owned(wait=not transient))
-        names = [only] if only else [name for name in settings.SERVICES if name != "search"]
-        if not only:
             sockets = _socket_folder(stack, home)
-            addresses.update({n: f"unix:{sockets / n}" for n in addresses if transient or n != "gateway"})
+            environment.socket = f"unix:{sockets / 'gateway'}"
+            if not only:
+                addresses.update({n: f"unix:{sockets / n}" for n in addresses if transient or n != "gateway"})
         if listen:
             addresses[only or "gateway"] = listen
+            if only == "gateway":
+                addresses["dispatch"] = f"{listen.rpartition(':')[0]}:{addresses['dispatch'].rpartition(':')[2]}"
+        guard = _service_guard(environment, apart=bool(only) and not child)
+        if only not in (None, "gateway"):  # before a model is loaded
+            require_safe(addresses[only], guard, has_tls=bool(certificate))
+        if only in ("gateway", "ingest") and not os.environ.get("OUTCROP_REDIS_URL"):
+            raise FailedPrecondition(f"To run apart, the {only} service needs a queue: set OUTCROP_REDIS_URL.")
+        if not transient and not child and (probes := os.environ.get("OUTCROP_METRICS_ADDRESS")):
+            from outcrop.serving.probes import serve_probes
+
+            serve_probes(probes, lambda: ready.is_set() and not environment.stopping.is_set())
+        stack.callback(tracing.start(only or "all"))
         search = None
         if not only:
             _ = environment.blobs  # a store of a newer format is refused before anything starts
@@ -45,14 +67,23 @@ def running(only: str | None = None, listen: str | None = None, *, transient: bo
         stack.enter_context(environment.cleanup)
         stack.callback(environment.close_channels)
 
+        names = [only] if only else [name for name in settings.SERVICES if name != "search"]
         services = [importlib.import_module(f"outcrop.{name}.service").create(environment) for name in names[::-1]]
-        servers = {}
-        for service in services:  # the gateway comes last, and so drains first
-            for door, servicers in service.doors.items():
-                servers[door] = Server(addresses[door], servicers)
-                addresses[door] = servers[door].address
-                stack.callback(servers[door].stop, _DRAIN_SECONDS if door == (only or "gateway") else 0)
-        stack.callback(environment.stopping.set)
+        guards = {door: own for service in services for door, own in service.guards.items()}
+        servers: dict[str, Server] = {}
+        page: list[Callable[[float], None]] = []
+        stack.callback(_drain, environment, services, servers, page, drain_seconds, whole=not only)
+        for door, servicers in (item for service in services for item in service.doors.items()):
+            second = environment.socket if door == "gateway" else ""
+            servers[door] = Server(addresses[door], servicers, guards.get(door, guard), certificate, socket=second)
+            addresses[door] = servers[door].address
+        if environment.socket and not transient and (address := _page_address(addresses["gateway"], listen)):
+            from outcrop.web.server import Web
+
+            require_safe(address, guards["gateway"], has_tls=bool(certificate))
+            web = Web(address, environment.socket, certificate)
+            environment.page = web.url
+            page.append(web.stop)
         if not transient:
             for service in services:
                 service.warm_up()
@@ -64,9 +95,56 @@ def running(only: str | None = None, listen: str | None = None, *, transient: bo
             server.set_ready()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: environment.stopping.set())
-        if "gateway" in servers:
-            stack.enter_context(home.announced(addresses["gateway"], transient=transient))
+        ready.set()
+        if environment.socket:
+            owner = addresses["gateway"], environment.socket, environment.owner_key
+            stack.enter_context(home.announced(*owner, transient=transient))
         yield environment
+
+
+def _service_guard(environment: Environment, *, apart: bool) -> Guard:
+    """Also gives the environment the key with which it calls the other services."""
+    if not apart:
+        return Guard()  # their sockets are in a private folder
+    chosen = settings.secrets("OUTCROP_SERVICE_KEY")
+    keys = chosen or [shared_key(environment.home)]
+    environment.service_key = keys[0]
+    return ServiceGuard(keys, chosen=bool(chosen))
+
+
+def _page_address(gateway: str, asked: str | None) -> str | None:
+    if chosen := os.environ.get("OUTCROP_HTTP_ADDRESS"):
+        return None if chosen == "off" else chosen
+    if gateway.startswith("unix:"):
+        return None
+    host, _, port = gateway.rpartition(":")
+    any_port = (asked or settings.address("gateway")).endswith(":0")
+    return f"{host}:{0 if any_port else int(port) + _PAGE_PORTS_UP}"
+
+
+def _drain(
+    environment: Environment,
+    services: list[Service],
+    servers: dict[str, Server],
+    page: list[Callable[[float], None]],
+    seconds: float,
+    *,
+    whole: bool,
+) -> None:
+    """Calls that are running may finish. So may documents, where another worker would have to begin them again."""
+    environment.stopping.set()
+    deadline = time.monotonic() + seconds
+    # In one process, the gateway's calls still need the other services.
+    first = [server for door, server in servers.items() if not whole or door == "gateway"]
+    stopped = [server.stop(seconds) for server in first]
+    for stop in page:
+        stop(seconds)
+    for service in services:
+        service.drain(0 if whole else max(0, deadline - time.monotonic()))
+    for event in stopped:
+        event.wait()
+    for server in servers.values():
+        server.stop(0).wait()
 
 
 def _socket_folder(stack: contextlib.ExitStack, home: Home) -> Path:

@@ -1,38 +1,55 @@
-"""The one gRPC server bootstrap: health, reflection, draining, and the map from errors to status codes."""
+"""The one gRPC server bootstrap: TLS, health, reflection, a limit on calls, and draining."""
 
-import contextlib
-import errno
 import importlib
-import ipaddress
-import logging
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from outcrop.client.channel import CAUSE_TRAILER, MAX_MESSAGE_BYTES
-from outcrop.errors import FailedPrecondition, NotFound, OutcropError, ResourceExhausted, Unavailable, UnreadableFile
-
-log = logging.getLogger(__name__)
+from outcrop import settings
+from outcrop.client.transport import MAX_MESSAGE_BYTES, PING_SECONDS
+from outcrop.errors import FailedPrecondition
+from outcrop.serving import tls
+from outcrop.serving.calls import Calls
+from outcrop.serving.guards import Guard, require_safe
 
 Context = grpc.ServicerContext
-_MAX_CALLS = 256
-_MAX_MESSAGE_CHARACTERS = 1500  # a status travels in a header, which clients cap at 8 kB
+CONNECTION_SECONDS = 30
+"""Callers are asked to connect anew after this long, since only then do they look a name up again, and find the
+replicas that have been added. Calls that are running are not disturbed."""
 
 
 class Server:
     """Serves instances of generated `...Servicer` classes. It reports NOT_SERVING until `set_ready`."""
 
-    def __init__(self, address: str, servicers: Iterable[object]) -> None:
-        _require_private(address)
+    def __init__(
+        self,
+        address: str,
+        servicers: Iterable[object],
+        guard: Guard,
+        certificate: tls.Certificate | None = None,
+        *,
+        socket: str = "",
+    ) -> None:
+        """`socket` is a second address, for callers on this machine."""
+        require_safe(address, guard, has_tls=bool(certificate))
+        is_socket, most_calls = address.startswith("unix:"), settings.number("OUTCROP_MAX_CALLS", 256)
+        options = [
+            ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+            ("grpc.so_reuseport", 0),
+            ("grpc.keepalive_time_ms", 2 * PING_SECONDS * 1000),
+            ("grpc.http2.min_ping_interval_without_data_ms", PING_SECONDS * 1000 // 3),
+        ]
+        if not is_socket:
+            options.append(("grpc.max_connection_age_ms", round(CONNECTION_SECONDS * 1000)))
         self._server = grpc.server(
-            ThreadPoolExecutor(_MAX_CALLS, thread_name_prefix="call"),
-            interceptors=[_Errors()],
-            options=[("grpc.max_receive_message_length", MAX_MESSAGE_BYTES), ("grpc.so_reuseport", 0)],
-            maximum_concurrent_rpcs=_MAX_CALLS,
+            ThreadPoolExecutor(most_calls, thread_name_prefix="call"),
+            interceptors=[Calls(guard)],
+            options=options,
+            maximum_concurrent_rpcs=most_calls,
         )
         self._names = [_register(servicer, self._server) for servicer in servicers]
         self._health = health.HealthServicer()
@@ -40,10 +57,17 @@ class Server:
         reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
         self.set_ready(False)
         try:
-            port = self._server.add_insecure_port(address)
+            if certificate and not is_socket:
+                port = self._server.add_secure_port(address, tls.credentials(certificate))
+            else:
+                port = self._server.add_insecure_port(address)
         except RuntimeError:
-            raise FailedPrecondition(f"{address} is in use. Choose another address with --listen.") from None
-        self.address = address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
+            raise FailedPrecondition(
+                f"{address} is in use, or is not this machine's. Choose another address with --listen."
+            ) from None
+        if socket and socket != address:
+            self._server.add_insecure_port(socket)
+        self.address = address if is_socket else f"{address.rpartition(':')[0]}:{port}"
         self._server.start()
 
     def set_ready(self, ready: bool = True) -> None:
@@ -51,28 +75,14 @@ class Server:
         for name in ("", *self._names):
             self._health.set(name, status)
 
-    def stop(self, grace_seconds: float) -> None:
-        """Takes no new call, and gives those that are running time to finish."""
+    def stop(self, grace_seconds: float) -> threading.Event:
+        """Takes no new call, and gives those that are running time to finish. The event is set when they have."""
         self._health.enter_graceful_shutdown()
-        self._server.stop(grace_seconds).wait()
-
-
-def explain(error: BaseException) -> OutcropError:
-    """Any failure as the error that a caller is shown."""
-    if isinstance(error, OutcropError):
-        return error
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return ResourceExhausted("The disk is full. Nothing was acknowledged; free some space and try again.")
-    if isinstance(error, FileNotFoundError):
-        return NotFound("It is no longer in the store: it was deleted or replaced a moment ago.")
-    log.error("Unforeseen failure", exc_info=error)
-    if isinstance(error, OSError):
-        return Unavailable(f"The store cannot be used: {error.strerror or error}.")
-    return OutcropError(f"Outcrop failed with {type(error).__name__}; the server's log has the details.")
+        return self._server.stop(grace_seconds)
 
 
 def time_left(context: Context) -> float | None:
-    """The caller's deadline, to pass on as the `timeout` of a call to another service."""
+    """The caller's deadline. Calls from the thread that serves it inherit that; other threads need this `timeout`."""
     seconds = context.time_remaining()
     return seconds if seconds is not None and seconds < 1e8 else None
 
@@ -81,46 +91,3 @@ def _register(servicer: object, server: grpc.Server) -> str:
     base = next(cls for cls in type(servicer).__mro__ if cls.__module__.endswith("_pb2_grpc"))
     getattr(importlib.import_module(base.__module__), f"add_{base.__name__}_to_server")(servicer, server)
     return f"{base.__module__.rpartition('.')[0]}.{base.__name__.removesuffix('Servicer')}"
-
-
-def _require_private(address: str) -> None:
-    host, _, port = address.rpartition(":")
-    if address.startswith("unix:"):
-        return
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise FailedPrecondition(f"{address!r} is no address. Write HOST:PORT, such as 127.0.0.1:7420.")
-    with contextlib.suppress(ValueError):
-        if host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback:
-            return
-    raise FailedPrecondition(f"Outcrop has no authentication, so it listens on loopback only, and not on {host}.")
-
-
-@contextlib.contextmanager
-def _as_status(context: Context) -> Iterator[None]:
-    try:
-        yield
-    except grpc.RpcError:  # the caller has gone
-        context.abort(grpc.StatusCode.CANCELLED, "The call was cancelled.")
-    except Exception as failure:
-        error = explain(failure)
-        context.set_trailing_metadata(((CAUSE_TRAILER, error.cause if isinstance(error, UnreadableFile) else "-"),))
-        context.abort(grpc.StatusCode[error.status], str(error)[:_MAX_MESSAGE_CHARACTERS])
-
-
-class _Errors(grpc.ServerInterceptor):
-    def intercept_service(self, continuation: Callable, details: grpc.HandlerCallDetails) -> Any:
-        handler = continuation(details)
-        if handler is None or not details.method.startswith("/outcrop."):
-            return handler
-        shape = "_".join("stream" if s else "unary" for s in (handler.request_streaming, handler.response_streaming))
-        method = getattr(handler, shape)
-
-        def reply(request: Any, context: Context) -> Any:
-            with _as_status(context):
-                return method(request, context)
-
-        def replies(request: Any, context: Context) -> Iterator:
-            with _as_status(context):
-                yield from method(request, context)
-
-        return handler._replace(**{shape: replies if handler.response_streaming else reply})

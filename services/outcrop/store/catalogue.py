@@ -31,8 +31,8 @@ class Catalogue:
 
     def __init__(self, blobs: Blobs, mirror: Path) -> None:
         self.blobs = blobs
-        self._log = Log(blobs)
-        self._mirror = Mirror(mirror, self._log)
+        self.log = Log(blobs)
+        self._mirror = Mirror(mirror, self.log)
         self.view = self._mirror.view
         self._waiting: list[_Proposal] = []
         self._committing = threading.Lock()
@@ -146,8 +146,9 @@ class Catalogue:
                         entry.MergeFrom(proposal.entry)
             try:
                 if subjects:
-                    self._log.append(sequence, entry)
+                    self.log.append(sequence, entry)
             except FileExistsError:
+                self._mirror.catch_up()
                 continue
             self._mirror.catch_up()
             return

@@ -3,12 +3,15 @@
 import contextlib
 import json
 import logging
+import math
 import queue
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from outcrop import scope
 from outcrop.internal.v1.store_pb2 import DocumentRecord, ItemChange
 from outcrop.store.facets import document_facets, figure_facets, metadata_facet
 from outcrop.store.log import Cursor, Log
@@ -16,7 +19,8 @@ from outcrop.store.records import COLLECTION
 from outcrop.store.sql_filter import kilometres
 from outcrop.store.view import View
 
-_SCHEMA_VERSION = 1
+_FRESH_SECONDS = 0.2
+_SCHEMA_VERSION = 2
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN;
@@ -26,9 +30,23 @@ CREATE TABLE obsolete (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE items (collection TEXT, kind TEXT, name TEXT, value BLOB, PRIMARY KEY (collection, kind, name));
 CREATE TABLE documents (
     collection TEXT, id TEXT, state INTEGER, generation INTEGER, bulk INTEGER, sequence INTEGER, readers TEXT,
-    figures INTEGER, record BLOB, PRIMARY KEY (collection, id));
-CREATE INDEX documents_pending ON documents (bulk, sequence) WHERE state = 1;
-CREATE INDEX documents_by_state ON documents (collection, state, generation, figures);
+    figures INTEGER, task INTEGER, record BLOB, PRIMARY KEY (collection, id));
+CREATE INDEX documents_pending ON documents (collection, bulk, sequence, id, task) WHERE state = 1;
+CREATE INDEX documents_by_state ON documents (collection, state, generation, figures, readers);
+CREATE INDEX documents_by_change ON documents (collection, sequence, id);
+CREATE TABLE tallies (
+    collection TEXT, state INTEGER, generation INTEGER, bulk INTEGER, documents INTEGER, figures INTEGER,
+    PRIMARY KEY (collection, state, generation, bulk)) WITHOUT ROWID;
+CREATE TRIGGER added AFTER INSERT ON documents BEGIN
+    INSERT INTO tallies VALUES (new.collection, new.state, new.generation, new.bulk, 1, new.figures)
+    ON CONFLICT (collection, state, generation, bulk)
+    DO UPDATE SET documents = documents + 1, figures = figures + new.figures;
+END;
+CREATE TRIGGER removed AFTER DELETE ON documents BEGIN
+    UPDATE tallies SET documents = documents - 1, figures = figures - old.figures
+    WHERE (collection, state, generation, bulk) = (old.collection, old.state, old.generation, old.bulk);
+    DELETE FROM tallies WHERE collection = old.collection AND documents = 0;
+END;
 CREATE TABLE figures (n INTEGER PRIMARY KEY, collection TEXT, id TEXT, document TEXT, position INTEGER, record BLOB);
 CREATE UNIQUE INDEX figures_by_id ON figures (collection, id);
 CREATE INDEX figures_in_order ON figures (collection, document, position);
@@ -48,6 +66,7 @@ class Mirror:
     def __init__(self, path: Path, log: Log) -> None:
         self._path = path
         self._log = log
+        self._looked = -math.inf
         self._writing = threading.Lock()
         self._readers: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         self.changed = threading.Condition()
@@ -58,8 +77,12 @@ class Mirror:
     @contextlib.contextmanager
     def view(self) -> Iterator[View]:
         """A snapshot that holds every write which has been acknowledged, by this process or another."""
-        if next(self._log.after(self.cursor.sequence), None):
-            self.catch_up()
+        # On S3 each look at the log is a round trip, so one look after a call's arrival serves that call for a while.
+        now, arrived = time.monotonic(), scope.current.get().started
+        if arrived is None or self._looked < max(arrived, now - _FRESH_SECONDS):
+            if next(self._log.after(self.cursor.sequence), None):
+                self.catch_up()
+            self._looked = max(self._looked, now)
         try:
             db = self._readers.get_nowait()
         except queue.Empty:
@@ -75,10 +98,9 @@ class Mirror:
         with self._writing:
             cursor = self.cursor
             with self._db:
-                for cursor, entry in self._log.after(cursor.sequence):  # noqa: B020
-                    for change in entry.documents:
-                        if record := self._log.record(change):
-                            self._apply_document(change.collection_uid, record, cursor.sequence)
+                for cursor, entry, records in self._log.replay(cursor.sequence):  # noqa: B020
+                    for uid, record in records:
+                        self._apply_document(uid, record, cursor.sequence)
                     # After the documents: one entry may hold a write to a collection and that collection's deletion.
                     for item in entry.items:
                         self._apply_item(item)
@@ -149,6 +171,6 @@ class Mirror:
         record.ClearField("figures")
         readers = json.dumps(list(document.readers))
         head = (uid, document.id, document.state, record.generation, record.bulk, sequence, readers, count)
-        db.execute(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*head, record.SerializeToString())
-        )
+        db.execute("DELETE FROM documents WHERE collection = ? AND id = ?", (uid, document.id))
+        values = (*head, record.task_number, record.SerializeToString())
+        db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)

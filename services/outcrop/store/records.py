@@ -26,6 +26,11 @@ def source_span(record: DocumentRecord) -> Span:
     return Span(key=f"{record.folder}source", length=record.document.size_bytes)
 
 
+def next_task(record: DocumentRecord) -> None:
+    """Within a write: whatever a worker is doing with the document no longer counts."""
+    record.task_number = record.document.revision + 1
+
+
 def pack_keys(figures: Iterable[FigureRecord]) -> set[str]:
     spans = (span for f in figures for span in (f.picture, f.thumbnail, f.keypoints, *f.embeddings.values()))
     return {span.key for span in spans if span.key}

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from outcrop.internal.v1.index_pb2 import Clause
-from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord, FigureRecord
+from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord, FigureRecord, ItemChange
+from outcrop.store.log import Cursor
 from outcrop.store.records import COLLECTION, public_figure
 from outcrop.store.sql_filter import where
 from outcrop.v1.collections_pb2 import CollectionCounts
@@ -48,6 +49,17 @@ class View:
         query = "SELECT name, value FROM items WHERE collection = ? AND kind = ? AND name > ? ORDER BY name"
         return self._db.execute(query, (uid, kind, after))
 
+    def all_items(self) -> list[ItemChange]:
+        rows = self._db.execute("SELECT collection, kind, name, value FROM items")
+        return [ItemChange(collection_uid=uid, kind=kind, name=name, value=value) for uid, kind, name, value in rows]
+
+    def has_items(self, uid: str, kind: str) -> bool:
+        return bool(self._one("SELECT 1 FROM items WHERE collection = ? AND kind = ? LIMIT 1", uid, kind))
+
+    def cursor(self) -> Cursor:
+        """The last log entry that this snapshot holds."""
+        return Cursor(*self._db.execute("SELECT * FROM cursor").fetchone())
+
     def collection(self, name: str) -> CollectionRecord | None:
         value = self.item("", COLLECTION, name)
         return None if value is None else CollectionRecord.FromString(value)
@@ -55,8 +67,14 @@ class View:
     def collections(self, after: str = "") -> list[CollectionRecord]:
         return [CollectionRecord.FromString(value) for _, value in self.items("", COLLECTION, after)]
 
+    def collection_of(self, uid: str) -> CollectionRecord | None:
+        return next((record for record in self.collections() if record.uid == uid), None)
+
     def counts(self, collection: CollectionRecord, groups: Groups) -> CollectionCounts:
-        query = f"""SELECT state, generation < :generation, count(*), sum(figures) FROM documents
+        source = (
+            "sum(documents), sum(figures) FROM tallies" if groups is None else "count(*), sum(figures) FROM documents"
+        )
+        query = f"""SELECT state, generation < :generation, {source}
             WHERE collection = :uid AND state > 0 AND {"1" if groups is None else _VISIBLE} GROUP BY 1, 2"""
         counts = CollectionCounts()
         parameters = {"uid": collection.uid, "generation": collection.generation, "groups": _json(groups)}
@@ -88,13 +106,42 @@ class View:
         rows = self._db.execute(query, {"uid": uid, "after": after, "state": state, "groups": _json(groups)})
         return (DocumentRecord.FromString(row) for (row,) in rows)
 
-    def pending(self) -> Iterator[tuple[str, str]]:
-        """The collection's uid and the id of each document that waits: single uploads first, then oldest first."""
-        return self._db.execute("SELECT collection, id FROM documents WHERE state = 1 ORDER BY bulk, sequence")
+    def document_ids(self, uid: str) -> list[str]:
+        """Those of tombstones too."""
+        return [
+            name for (name,) in self._db.execute("SELECT id FROM documents WHERE collection = ? ORDER BY id", (uid,))
+        ]
 
-    def outdated(self, collection: CollectionRecord) -> Iterator[tuple[str, str]]:
-        query = "SELECT collection, id FROM documents WHERE collection = ? AND state = ? AND generation < ?"
-        return self._db.execute(query, (collection.uid, DOCUMENT_STATE_READY, collection.generation))
+    def changes(self, uid: str, sequence: int, after: str) -> Iterator[tuple[int, DocumentRecord]]:
+        """Documents and tombstones without their figures, by the number of their last log entry and then by id."""
+        query = """SELECT sequence, record FROM documents WHERE collection = ? AND (sequence, id) > (?, ?)
+            ORDER BY sequence, id"""
+        return ((n, DocumentRecord.FromString(row)) for n, row in self._db.execute(query, (uid, sequence, after)))
+
+    def backlog(self, *, bulk: bool) -> int:
+        """How many documents of all collections are pending."""
+        return self._one("SELECT sum(documents) FROM tallies WHERE state = 1 AND bulk = ?", bulk) or 0
+
+    def backlogs(self) -> Iterator[tuple[CollectionRecord, int, int, int]]:
+        """Each collection that has work for ingest, with its numbers of single, bulk and outdated documents."""
+        query = """SELECT total(documents * (state = 1 AND NOT bulk)), total(documents * (state = 1 AND bulk)),
+            total(documents * (state = 2 AND generation < ?)) FROM tallies WHERE collection = ?"""
+        for record in self.collections():
+            single, bulk, outdated = map(int, self._db.execute(query, (record.generation, record.uid)).fetchone())
+            if single or bulk or outdated:
+                yield record, single, bulk, outdated
+
+    def pending(self, uid: str, most: int, *, bulk: bool) -> Iterator[tuple[str, str, int]]:
+        """The collection's uid, the id and the task number of the documents that have waited longest."""
+        query = """SELECT collection, id, task FROM documents INDEXED BY documents_pending
+            WHERE state = 1 AND collection = ? AND bulk = ? ORDER BY sequence LIMIT ?"""
+        return self._db.execute(query, (uid, bulk, most))
+
+    def outdated(self, collection: CollectionRecord, most: int) -> Iterator[tuple[str, str, int]]:
+        query = (
+            "SELECT collection, id, task FROM documents WHERE collection = ? AND state = ? AND generation < ? LIMIT ?"
+        )
+        return self._db.execute(query, (collection.uid, DOCUMENT_STATE_READY, collection.generation, most))
 
     def figures(
         self, uid: str, clauses: Iterable[Clause] = (), after: tuple[str, int] = ("", -1)

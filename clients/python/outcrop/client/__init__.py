@@ -8,14 +8,17 @@ from outcrop.client.embedding import EmbeddingCalls
 from outcrop.client.evaluation import Evaluation, Example, Study
 from outcrop.client.figures import FigureCalls
 from outcrop.client.jobs import Job
+from outcrop.client.keys import Key, KeyCalls
 from outcrop.client.maintenance import MaintenanceCalls
-from outcrop.client.results import Collection, Document, Figure, Hit, Prediction
+from outcrop.client.results import Change, Collection, Document, Figure, Hit, Prediction
 from outcrop.client.search import SearchCalls
 from outcrop.client.where import Between, MapBox, Near, Not
+from outcrop.scope import deadline
 from outcrop.values import Location
 
 __all__ = [
     "Between",
+    "Change",
     "Classifier",
     "Client",
     "Collection",
@@ -26,6 +29,7 @@ __all__ = [
     "Grain",
     "Hit",
     "Job",
+    "Key",
     "Location",
     "MapBox",
     "Near",
@@ -35,6 +39,7 @@ __all__ = [
     "SpaceVersion",
     "Study",
     "Suggestion",
+    "deadline",
 ]
 
 
@@ -46,6 +51,7 @@ class Client(
     EmbeddingCalls,
     ClassificationCalls,
     DescriptorCalls,
+    KeyCalls,
     MaintenanceCalls,
 ):
     """A connection to one collection. Threads may share it. Calls raise the errors of `outcrop.errors`."""

@@ -9,23 +9,35 @@ from urllib.parse import quote
 
 from outcrop import settings
 from outcrop.client.channel import GROUPS_HEADER, connect, with_header
+from outcrop.errors import Unavailable
 
 
 class Connection:
-    def __init__(self, address: str | None = None, *, collection: str = "") -> None:
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        collection: str = "",
+        key: str | None = None,
+        ca: str | os.PathLike[str] | None = None,
+    ) -> None:
         """Connects to `address` (HOST:PORT), or else to OUTCROP_SERVER.
 
-        With neither, it works on the data folder OUTCROP_HOME: through the server that has it open, or through one
-        that runs until the last such client is closed.
+        `key` defaults to OUTCROP_KEY, and `ca`, the PEM file of the authorities to trust, to OUTCROP_TLS_CA.
+
+        With no address, it works on the data folder OUTCROP_HOME as its owner: through the server that has it open,
+        or through one that runs until the last such client is closed.
         """
         self._resources = ExitStack()
-        if not (address := address or os.environ.get("OUTCROP_SERVER")):
+        if address := address or os.environ.get("OUTCROP_SERVER"):
+            default_key = os.environ.get("OUTCROP_KEY", "")
+        else:
             from outcrop.client.home import Home
 
-            address = self._resources.enter_context(Home(settings.home()).joined())
+            address, default_key = self._resources.enter_context(Home(settings.home()).joined())
         self.address = address
         self.collection = collection
-        self._channel = connect(address)
+        self._channel = connect(address, key=default_key if key is None else key, ca=ca)
         self._resources.callback(self._channel.close)
 
     def as_reader(self, groups: Iterable[str]) -> Self:
@@ -54,6 +66,20 @@ def pages(call: Callable[[Any], Any], request: Any, field: str) -> Iterator[Any]
         if not response.next_page_token:
             return
         request.page_token = response.next_page_token
+
+
+def resumed(watch: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+    """A stream of states, which is asked for again if it breaks off, as when its gateway is replaced."""
+    while True:
+        began = False
+        try:
+            for state in watch():
+                began = True
+                yield state
+            return
+        except Unavailable:
+            if not began:
+                raise
 
 
 def texts(values: Iterable[str]) -> list[str]:

@@ -1,9 +1,10 @@
 """Collections and their settings."""
 
-import time
+import math
 from collections.abc import Callable, Iterable, Iterator
 
-from outcrop.client.base import Connection, pages, texts
+from outcrop import scope
+from outcrop.client.base import Connection, pages, resumed, texts
 from outcrop.client.results import Collection
 from outcrop.errors import DeadlineExceeded
 from outcrop.v1 import collections_pb2 as pb
@@ -34,13 +35,22 @@ class CollectionCalls(Connection):
         self, *, timeout: float | None = None, progress: Callable[[Collection], None] = lambda _: None
     ) -> Collection:
         """Waits until no document is pending or outdated, and a re-indexing has switched over."""
-        started = time.monotonic()
-        while (status := self.status()).busy:
-            progress(status)
-            if timeout is not None and time.monotonic() - started > timeout:
-                raise DeadlineExceeded(f"The collection is still busy after {timeout:g} s.")
-            time.sleep(min(0.05 + (time.monotonic() - started) / 20, 1))
+        try:
+            with scope.deadline(math.inf if timeout is None else timeout):
+                for status in self.watch():
+                    if status.busy:
+                        progress(status)
+        except DeadlineExceeded:
+            if timeout is None:
+                raise
+            if (status := self.status()).busy:
+                raise DeadlineExceeded(f"The collection is still busy after {timeout:g} s.") from None
         return status
+
+    def watch(self, *, follow: bool = False) -> Iterator[Collection]:
+        """The status now and after each change, until nothing is left to do. With `follow`, for ever."""
+        request = pb.WatchCollectionRequest(collection=self.collection, follow=follow)
+        return (Collection.of(state) for state in resumed(lambda: self._collections.WatchCollection(request)))
 
     def collections(self) -> Iterator[Collection]:
         found = pages(self._collections.ListCollections, pb.ListCollectionsRequest(), "collections")

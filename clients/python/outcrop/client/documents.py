@@ -1,15 +1,19 @@
 """Adding, changing and deleting documents."""
 
-import itertools
+import contextlib
 import logging
+import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
+from outcrop import scope
 from outcrop.batches import batches
 from outcrop.client.base import Connection, pages, texts
-from outcrop.client.inputs import FileInput, chunks, opened, path_id
-from outcrop.client.results import Document, Figure
+from outcrop.client.inputs import FileInput, opened, path_id
+from outcrop.client.results import Change, Document, Figure
+from outcrop.client.uploads import upload_requests
 from outcrop.errors import DeadlineExceeded, InvalidArgument, NotFound
 from outcrop.v1 import documents_pb2 as pb
 from outcrop.v1 import ingest_pb2
@@ -45,7 +49,8 @@ class DocumentCalls(Connection):
     ) -> Document:
         """Adds or replaces a document. With `wait`, returns when it is `ready` or has `failed`.
 
-        A path's id defaults to its absolute form. What is not given stays as it was.
+        A path's id defaults to its absolute form. What is not given stays as it was. With `bulk`, it lets single
+        uploads go first, and waits for as long as the server has too many pending.
         """
         is_path = isinstance(file, str | os.PathLike)
         if id is None:
@@ -58,12 +63,13 @@ class DocumentCalls(Connection):
                 id=id,
                 source=source,
                 changes=_changes(metadata, readers, labels),
-                options=pb.WriteOptions(request_id=request_id, if_revision=if_revision),
+                options=_options(request_id, if_revision),
                 bulk=bulk,
                 size_bytes=(os.fstat(stream.fileno()).st_size or None) if is_path else None,
             )
-            parts = (pb.UploadDocumentRequest(chunk=chunk) for chunk in chunks(stream))
-            response = self._documents.UploadDocument(itertools.chain([pb.UploadDocumentRequest(header=header)], parts))
+            requests: Any = upload_requests(pb.UploadDocumentRequest(header=header), stream)
+            with scope.narrowed(patience=math.inf) if bulk else contextlib.nullcontext():
+                response = self._documents.UploadDocument(requests)
         if not wait:
             return Document.of(response.document)
         if not (settled := self.wait([id])):
@@ -122,15 +128,34 @@ class DocumentCalls(Connection):
             collection=self.collection,
             id=id,
             changes=_changes(metadata, readers, labels),
-            options=pb.WriteOptions(request_id=request_id, if_revision=if_revision),
+            options=_options(request_id, if_revision),
         )
         return Document.of(self._documents.UpdateDocument(request).document)
 
     def delete(self, id: str, *, request_id: str = "", if_revision: int | None = None) -> bool:
         """Returns whether there was such a document."""
-        options = pb.WriteOptions(request_id=request_id, if_revision=if_revision)
+        options = _options(request_id, if_revision)
         request = pb.DeleteDocumentRequest(collection=self.collection, id=id, options=options)
         return self._documents.DeleteDocument(request).existed
+
+    def retry(self, ids: Iterable[str] | None = None) -> int:
+        """Queues failed or cancelled documents again: those of `ids`, or else all. Returns how many."""
+        requests = (pb.RetryDocumentsRequest(collection=self.collection, **which) for which in _selections(ids))
+        return sum(self._documents.RetryDocuments(request).count for request in requests)
+
+    def cancel(self, ids: Iterable[str] | None = None) -> int:
+        """Makes pending documents fail as cancelled: those of `ids`, or else all. Returns how many."""
+        requests = (pb.CancelDocumentsRequest(collection=self.collection, **which) for which in _selections(ids))
+        return sum(self._documents.CancelDocuments(request).count for request in requests)
+
+    def changes(self, cursor: str = "", *, follow: bool = False) -> Iterator[Change]:
+        """The documents that have changed since a change's `cursor`, as they are now. `follow` waits for more."""
+        request = pb.ListChangesRequest(
+            collection=self.collection, cursor=cursor, page_size=1000, wait_seconds=30 * follow
+        )
+        while (response := self._documents.ListChanges(request)).changes or follow:
+            yield from map(Change.of, response.changes)
+            request.cursor = response.cursor
 
     def download(self, id: str) -> Iterator[bytes]:
         """The file as it was uploaded, in chunks."""
@@ -149,8 +174,7 @@ class DocumentCalls(Connection):
         """A file's figures as they are found. Nothing is stored. `warn` hears of what was passed over."""
         options = ingest_pb2.ExtractOptions(with_images=images, skip_ocr=not ocr, skip_kinds=not kinds)
         with opened(file) as stream:
-            parts = (ingest_pb2.ExtractFiguresRequest(chunk=chunk) for chunk in chunks(stream))
-            requests = itertools.chain([ingest_pb2.ExtractFiguresRequest(options=options)], parts)
+            requests: Any = upload_requests(ingest_pb2.ExtractFiguresRequest(options=options), stream)
             image: list[bytes] = []
             for response in IngestServiceStub(self._channel).ExtractFigures(requests):
                 if response.HasField("figure"):
@@ -161,6 +185,17 @@ class DocumentCalls(Connection):
                     warn(response.warning)
                 else:
                     image.append(response.image_chunk)
+
+
+def _options(request_id: str, if_revision: int | None) -> pb.WriteOptions:
+    """A conditional write that is repeated must not fail on its own first try."""
+    if if_revision is not None and not request_id:
+        request_id = os.urandom(12).hex()
+    return pb.WriteOptions(request_id=request_id, if_revision=if_revision)
+
+
+def _selections(ids: Iterable[str] | None) -> Iterable[dict[str, Any]]:
+    return [{"all": True}] if ids is None else ({"ids": batch} for batch in batches(texts(ids), _BATCH))
 
 
 def _changes(

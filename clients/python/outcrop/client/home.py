@@ -1,8 +1,8 @@
 """One process owns a data folder, and every other connects to it.
 
-Three files arrange that. The owner holds `owner.lock`, and writes its address to `server.json`. Each client holds a
-shared lock on `clients.lock`. If a client finds no owner, it starts a transient one, which stops once it can take
-`clients.lock` for itself: so it outlives the client that started it for just as long as others use it.
+Three files arrange that. The owner holds `owner.lock`, and writes its socket and a key to `server.json`. Each client
+holds a shared lock on `clients.lock`. If a client finds no owner, it starts a transient one, which stops once it can
+take `clients.lock` for itself: so it outlives the client that started it for just as long as others use it.
 """
 
 import contextlib
@@ -63,11 +63,12 @@ class Home:
             yield
 
     @contextlib.contextmanager
-    def announced(self, address: str, *, transient: bool) -> Iterator[None]:
+    def announced(self, address: str, socket: str, key: str, *, transient: bool) -> Iterator[None]:
         """Tells clients where the owner listens. The file is locked meanwhile, so a stale one is known as such."""
         with self._open("server.draft") as file:
             file.truncate(0)
-            json.dump({"address": address, "pid": os.getpid(), "transient": transient}, file)
+            owner = {"address": address, "socket": socket, "key": key, "pid": os.getpid(), "transient": transient}
+            json.dump(owner, file)
             file.flush()
             fcntl.flock(file, fcntl.LOCK_EX)
             (self.path / "server.draft").replace(self.path / "server.json")
@@ -83,8 +84,8 @@ class Home:
             pass
 
     @contextlib.contextmanager
-    def joined(self) -> Iterator[str]:
-        """The address of the folder's owner, which is started if there is none, and stays while the block runs."""
+    def joined(self) -> Iterator[tuple[str, str]]:
+        """The socket and key of the folder's owner. It is started if there is none, and stays while the block runs."""
         with self._open("clients.lock") as lock, contextlib.ExitStack() as stack:
             fcntl.flock(lock, fcntl.LOCK_SH)
             server = None
@@ -97,7 +98,7 @@ class Home:
             if owner["transient"]:
                 stack.enter_context(_relayed(self.path / "server.log", from_start=server is not None))
             try:
-                yield owner["address"]
+                yield owner["socket"], owner["key"]
             finally:
                 # The last client sees the owner out, so that the folder is at rest when its command returns.
                 if owner["transient"] and _try_lock(lock) and self._announcement() == owner:
@@ -135,7 +136,7 @@ class Home:
             return not _try_lock(lock, fcntl.LOCK_SH)
 
     def _open(self, name: str) -> IO[str]:
-        return (self.path / name).open("a", encoding="utf-8")
+        return open(self.path / name, "a", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
 def _try_lock(file: IO | int, mode: int = fcntl.LOCK_EX) -> bool:

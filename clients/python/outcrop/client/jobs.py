@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Self
 
-from outcrop.client.base import Connection, pages
+from outcrop.client.base import Connection, pages, resumed
 from outcrop.errors import FailedPrecondition, Unavailable
 from outcrop.v1 import jobs_pb2 as pb
 from outcrop.v1.jobs_pb2_grpc import JobServiceStub
@@ -39,7 +39,12 @@ class JobCalls(Connection):
     def watch_job(self, job: Job | str) -> Iterator[Job]:
         """The job as it is, then after each change, until it ends."""
         request = pb.WatchJobRequest(collection=self.collection, id=job if isinstance(job, str) else job.id)
-        return (Job.of(response.job) for response in JobServiceStub(self._channel).WatchJob(request))
+        return (Job.of(state.job) for state in resumed(lambda: JobServiceStub(self._channel).WatchJob(request)))
+
+    def cancel_job(self, job: Job | str) -> None:
+        """It stops at its next step, and fails as cancelled."""
+        request = pb.CancelJobRequest(collection=self.collection, id=job if isinstance(job, str) else job.id)
+        JobServiceStub(self._channel).CancelJob(request)
 
     def wait_for_job(self, job: Job | str, progress: Callable[[Job], None] = lambda job: None) -> Job:
         """The job once it is done. If it fails, FailedPrecondition gives the cause."""

@@ -91,7 +91,7 @@ class Document:
     revision: int
     state: Literal["pending", "ready", "failed"]
     cause: str | None
-    """Of a failure: empty, unsupported, damaged, encrypted, over_limit or internal."""
+    """Of a failure: empty, unsupported, damaged, encrypted, over_limit, internal or cancelled."""
     error: str | None
     warnings: list[str]
     sha256: str
@@ -124,6 +124,19 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Change:
+    id: str
+    document: Document | None
+    """None if it has been deleted."""
+    cursor: str
+    """Where to go on from, once this change has been dealt with."""
+
+    @staticmethod
+    def of(message: documents_pb2.Change) -> "Change":
+        return Change(message.document.id, None if message.deleted else Document.of(message.document), message.cursor)
+
+
+@dataclass(frozen=True)
 class Collection:
     name: str
     spaces: list[str]
@@ -138,7 +151,7 @@ class Collection:
     outdated_documents: int
 
     @staticmethod
-    def of(response: collections_pb2.GetCollectionResponse) -> "Collection":
+    def of(response: collections_pb2.GetCollectionResponse | collections_pb2.WatchCollectionResponse) -> "Collection":
         message, counts = response.collection, response.counts
         return Collection(
             message.name,

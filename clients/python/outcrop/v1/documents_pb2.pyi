@@ -300,12 +300,14 @@ class ListChangesRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., cursor: _Optional[str] = ..., page_size: _Optional[int] = ..., wait_seconds: _Optional[float] = ...) -> None: ...
 
 class Change(_message.Message):
-    __slots__ = ("document", "deleted")
+    __slots__ = ("document", "deleted", "cursor")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     DELETED_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
     document: Document
     deleted: bool
-    def __init__(self, document: _Optional[_Union[Document, _Mapping]] = ..., deleted: _Optional[bool] = ...) -> None: ...
+    cursor: str
+    def __init__(self, document: _Optional[_Union[Document, _Mapping]] = ..., deleted: _Optional[bool] = ..., cursor: _Optional[str] = ...) -> None: ...
 
 class ListChangesResponse(_message.Message):
     __slots__ = ("changes", "cursor")

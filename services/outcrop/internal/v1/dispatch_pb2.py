@@ -26,21 +26,37 @@ from outcrop.internal.v1 import store_pb2 as outcrop_dot_internal_dot_v1_dot_sto
 from outcrop.v1 import documents_pb2 as outcrop_dot_v1_dot_documents__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"outcrop/internal/v1/dispatch.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/documents.proto\"\x9a\x01\n\x0cLeaseRequest\x12\x31\n\x08ingested\x18\x01 \x01(\x0b\x32\x1d.outcrop.internal.v1.IngestedH\x00\x12&\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x13.outcrop.v1.FailureH\x00\x12\x13\n\tpostponed\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65rror\x18\x04 \x01(\tH\x00\x42\t\n\x07outcome\"P\n\x08Ingested\x12\x32\n\x07\x66igures\x18\x01 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x10\n\x08warnings\x18\x02 \x03(\t\"8\n\rLeaseResponse\x12\'\n\x04task\x18\x01 \x01(\x0b\x32\x19.outcrop.internal.v1.Task\"x\n\x04Task\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12\x35\n\x08\x64ocument\x18\x02 \x01(\x0b\x32#.outcrop.internal.v1.DocumentRecord2e\n\x0f\x44ispatchService\x12R\n\x05Lease\x12!.outcrop.internal.v1.LeaseRequest\x1a\".outcrop.internal.v1.LeaseResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"outcrop/internal/v1/dispatch.proto\x12\x13outcrop.internal.v1\x1a\x1foutcrop/internal/v1/store.proto\x1a\x1aoutcrop/v1/documents.proto\"J\n\x06Ticket\x12\x16\n\x0e\x63ollection_uid\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x13\n\x0btask_number\x18\x03 \x01(\x03\"x\n\x04Task\x12\x39\n\ncollection\x18\x01 \x01(\x0b\x32%.outcrop.internal.v1.CollectionRecord\x12\x35\n\x08\x64ocument\x18\x02 \x01(\x0b\x32#.outcrop.internal.v1.DocumentRecord\"P\n\x08Ingested\x12\x32\n\x07\x66igures\x18\x01 \x03(\x0b\x32!.outcrop.internal.v1.FigureRecord\x12\x10\n\x08warnings\x18\x02 \x03(\t\"=\n\x0eGetTaskRequest\x12+\n\x06ticket\x18\x01 \x01(\x0b\x32\x1b.outcrop.internal.v1.Ticket\":\n\x0fGetTaskResponse\x12\'\n\x04task\x18\x01 \x01(\x0b\x32\x19.outcrop.internal.v1.Task\"?\n\x10\x43heckTaskRequest\x12+\n\x06ticket\x18\x01 \x01(\x0b\x32\x1b.outcrop.internal.v1.Ticket\"#\n\x11\x43heckTaskResponse\x12\x0e\n\x06wanted\x18\x01 \x01(\x08\"\x9e\x01\n\rCommitRequest\x12\'\n\x04task\x18\x01 \x01(\x0b\x32\x19.outcrop.internal.v1.Task\x12\x31\n\x08ingested\x18\x02 \x01(\x0b\x32\x1d.outcrop.internal.v1.IngestedH\x00\x12&\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x13.outcrop.v1.FailureH\x00\x42\t\n\x07outcome\"\x1e\n\x0e\x43ommitResponse\x12\x0c\n\x04over\x18\x01 \x01(\x08\x32\xa5\x02\n\x0f\x44ispatchService\x12Y\n\x07GetTask\x12#.outcrop.internal.v1.GetTaskRequest\x1a$.outcrop.internal.v1.GetTaskResponse\"\x03\x90\x02\x01\x12_\n\tCheckTask\x12%.outcrop.internal.v1.CheckTaskRequest\x1a&.outcrop.internal.v1.CheckTaskResponse\"\x03\x90\x02\x01\x12V\n\x06\x43ommit\x12\".outcrop.internal.v1.CommitRequest\x1a#.outcrop.internal.v1.CommitResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.internal.v1.dispatch_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LEASEREQUEST']._serialized_start=121
-  _globals['_LEASEREQUEST']._serialized_end=275
-  _globals['_INGESTED']._serialized_start=277
-  _globals['_INGESTED']._serialized_end=357
-  _globals['_LEASERESPONSE']._serialized_start=359
-  _globals['_LEASERESPONSE']._serialized_end=415
-  _globals['_TASK']._serialized_start=417
-  _globals['_TASK']._serialized_end=537
-  _globals['_DISPATCHSERVICE']._serialized_start=539
-  _globals['_DISPATCHSERVICE']._serialized_end=640
+  _globals['_DISPATCHSERVICE'].methods_by_name['GetTask']._loaded_options = None
+  _globals['_DISPATCHSERVICE'].methods_by_name['GetTask']._serialized_options = b'\220\002\001'
+  _globals['_DISPATCHSERVICE'].methods_by_name['CheckTask']._loaded_options = None
+  _globals['_DISPATCHSERVICE'].methods_by_name['CheckTask']._serialized_options = b'\220\002\001'
+  _globals['_DISPATCHSERVICE'].methods_by_name['Commit']._loaded_options = None
+  _globals['_DISPATCHSERVICE'].methods_by_name['Commit']._serialized_options = b'\220\002\002'
+  _globals['_TICKET']._serialized_start=120
+  _globals['_TICKET']._serialized_end=194
+  _globals['_TASK']._serialized_start=196
+  _globals['_TASK']._serialized_end=316
+  _globals['_INGESTED']._serialized_start=318
+  _globals['_INGESTED']._serialized_end=398
+  _globals['_GETTASKREQUEST']._serialized_start=400
+  _globals['_GETTASKREQUEST']._serialized_end=461
+  _globals['_GETTASKRESPONSE']._serialized_start=463
+  _globals['_GETTASKRESPONSE']._serialized_end=521
+  _globals['_CHECKTASKREQUEST']._serialized_start=523
+  _globals['_CHECKTASKREQUEST']._serialized_end=586
+  _globals['_CHECKTASKRESPONSE']._serialized_start=588
+  _globals['_CHECKTASKRESPONSE']._serialized_end=623
+  _globals['_COMMITREQUEST']._serialized_start=626
+  _globals['_COMMITREQUEST']._serialized_end=784
+  _globals['_COMMITRESPONSE']._serialized_start=786
+  _globals['_COMMITRESPONSE']._serialized_end=816
+  _globals['_DISPATCHSERVICE']._serialized_start=819
+  _globals['_DISPATCHSERVICE']._serialized_end=1112
 # @@protoc_insertion_point(module_scope)

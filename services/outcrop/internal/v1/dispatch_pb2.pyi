@@ -8,17 +8,23 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class LeaseRequest(_message.Message):
-    __slots__ = ("ingested", "failure", "postponed", "error")
-    INGESTED_FIELD_NUMBER: _ClassVar[int]
-    FAILURE_FIELD_NUMBER: _ClassVar[int]
-    POSTPONED_FIELD_NUMBER: _ClassVar[int]
-    ERROR_FIELD_NUMBER: _ClassVar[int]
-    ingested: Ingested
-    failure: _documents_pb2.Failure
-    postponed: str
-    error: str
-    def __init__(self, ingested: _Optional[_Union[Ingested, _Mapping]] = ..., failure: _Optional[_Union[_documents_pb2.Failure, _Mapping]] = ..., postponed: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+class Ticket(_message.Message):
+    __slots__ = ("collection_uid", "document_id", "task_number")
+    COLLECTION_UID_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TASK_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    collection_uid: str
+    document_id: str
+    task_number: int
+    def __init__(self, collection_uid: _Optional[str] = ..., document_id: _Optional[str] = ..., task_number: _Optional[int] = ...) -> None: ...
+
+class Task(_message.Message):
+    __slots__ = ("collection", "document")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    collection: _store_pb2.CollectionRecord
+    document: _store_pb2.DocumentRecord
+    def __init__(self, collection: _Optional[_Union[_store_pb2.CollectionRecord, _Mapping]] = ..., document: _Optional[_Union[_store_pb2.DocumentRecord, _Mapping]] = ...) -> None: ...
 
 class Ingested(_message.Message):
     __slots__ = ("figures", "warnings")
@@ -28,16 +34,42 @@ class Ingested(_message.Message):
     warnings: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, figures: _Optional[_Iterable[_Union[_store_pb2.FigureRecord, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
-class LeaseResponse(_message.Message):
+class GetTaskRequest(_message.Message):
+    __slots__ = ("ticket",)
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    ticket: Ticket
+    def __init__(self, ticket: _Optional[_Union[Ticket, _Mapping]] = ...) -> None: ...
+
+class GetTaskResponse(_message.Message):
     __slots__ = ("task",)
     TASK_FIELD_NUMBER: _ClassVar[int]
     task: Task
     def __init__(self, task: _Optional[_Union[Task, _Mapping]] = ...) -> None: ...
 
-class Task(_message.Message):
-    __slots__ = ("collection", "document")
-    COLLECTION_FIELD_NUMBER: _ClassVar[int]
-    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
-    collection: _store_pb2.CollectionRecord
-    document: _store_pb2.DocumentRecord
-    def __init__(self, collection: _Optional[_Union[_store_pb2.CollectionRecord, _Mapping]] = ..., document: _Optional[_Union[_store_pb2.DocumentRecord, _Mapping]] = ...) -> None: ...
+class CheckTaskRequest(_message.Message):
+    __slots__ = ("ticket",)
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    ticket: Ticket
+    def __init__(self, ticket: _Optional[_Union[Ticket, _Mapping]] = ...) -> None: ...
+
+class CheckTaskResponse(_message.Message):
+    __slots__ = ("wanted",)
+    WANTED_FIELD_NUMBER: _ClassVar[int]
+    wanted: bool
+    def __init__(self, wanted: _Optional[bool] = ...) -> None: ...
+
+class CommitRequest(_message.Message):
+    __slots__ = ("task", "ingested", "failure")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    INGESTED_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    task: Task
+    ingested: Ingested
+    failure: _documents_pb2.Failure
+    def __init__(self, task: _Optional[_Union[Task, _Mapping]] = ..., ingested: _Optional[_Union[Ingested, _Mapping]] = ..., failure: _Optional[_Union[_documents_pb2.Failure, _Mapping]] = ...) -> None: ...
+
+class CommitResponse(_message.Message):
+    __slots__ = ("over",)
+    OVER_FIELD_NUMBER: _ClassVar[int]
+    over: bool
+    def __init__(self, over: _Optional[bool] = ...) -> None: ...

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class DispatchServiceStub:
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them.
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
     """
 
     def __init__(self, channel):
@@ -35,21 +36,43 @@ class DispatchServiceStub:
         Args:
             channel: A grpc.Channel.
         """
-        self.Lease = channel.stream_stream(
-                '/outcrop.internal.v1.DispatchService/Lease',
-                request_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseRequest.SerializeToString,
-                response_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseResponse.FromString,
+        self.GetTask = channel.unary_unary(
+                '/outcrop.internal.v1.DispatchService/GetTask',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskResponse.FromString,
+                _registered_method=True)
+        self.CheckTask = channel.unary_unary(
+                '/outcrop.internal.v1.DispatchService/CheckTask',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskResponse.FromString,
+                _registered_method=True)
+        self.Commit = channel.unary_unary(
+                '/outcrop.internal.v1.DispatchService/Commit',
+                request_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitRequest.SerializeToString,
+                response_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitResponse.FromString,
                 _registered_method=True)
 
 
 class DispatchServiceServicer:
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them.
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
     """
 
-    def Lease(self, request_iterator, context):
-        """One document. The gateway sends it when there is one, the worker sends the outcome, and the gateway ends
-        the call when it has dealt with that. The open stream is the lease: if it breaks, the document
-        is queued again.
+    def GetTask(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckTask(self, request, context):
+        """Whether a result is still wanted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Commit(self, request, context):
+        """Stores the outcome unless it has been overtaken, and deletes what the worker wrote in vain.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -58,10 +81,20 @@ class DispatchServiceServicer:
 
 def add_DispatchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'Lease': grpc.stream_stream_rpc_method_handler(
-                    servicer.Lease,
-                    request_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseRequest.FromString,
-                    response_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseResponse.SerializeToString,
+            'GetTask': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTask,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskResponse.SerializeToString,
+            ),
+            'CheckTask': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckTask,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskResponse.SerializeToString,
+            ),
+            'Commit': grpc.unary_unary_rpc_method_handler(
+                    servicer.Commit,
+                    request_deserializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitRequest.FromString,
+                    response_serializer=outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -72,11 +105,12 @@ def add_DispatchServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class DispatchService:
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them.
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
     """
 
     @staticmethod
-    def Lease(request_iterator,
+    def GetTask(request,
             target,
             options=(),
             channel_credentials=None,
@@ -86,12 +120,66 @@ class DispatchService:
             wait_for_ready=None,
             timeout=None,
             metadata=None):
-        return grpc.experimental.stream_stream(
-            request_iterator,
+        return grpc.experimental.unary_unary(
+            request,
             target,
-            '/outcrop.internal.v1.DispatchService/Lease',
-            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseRequest.SerializeToString,
-            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.LeaseResponse.FromString,
+            '/outcrop.internal.v1.DispatchService/GetTask',
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.GetTaskResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckTask(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.internal.v1.DispatchService/CheckTask',
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CheckTaskResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Commit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/outcrop.internal.v1.DispatchService/Commit',
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitRequest.SerializeToString,
+            outcrop_dot_internal_dot_v1_dot_dispatch__pb2.CommitResponse.FromString,
             options,
             channel_credentials,
             insecure,

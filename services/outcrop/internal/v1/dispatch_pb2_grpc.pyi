@@ -27,41 +27,59 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DispatchServiceStub:
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them."""
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> DispatchServiceAsyncStub: ...
-    Lease: _grpc.StreamStreamMultiCallable[_dispatch_pb2.LeaseRequest, _dispatch_pb2.LeaseResponse]
-    """One document. The gateway sends it when there is one, the worker sends the outcome, and the gateway ends
-    the call when it has dealt with that. The open stream is the lease: if it breaks, the document
-    is queued again.
-    """
+    GetTask: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.GetTaskRequest, _dispatch_pb2.GetTaskResponse]
+    CheckTask: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.CheckTaskRequest, _dispatch_pb2.CheckTaskResponse]
+    """Whether a result is still wanted."""
+    Commit: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.CommitRequest, _dispatch_pb2.CommitResponse]
+    """Stores the outcome unless it has been overtaken, and deletes what the worker wrote in vain."""
 
 @_typing.type_check_only
 class DispatchServiceAsyncStub(DispatchServiceStub):
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them."""
-
-    def __init__(self, channel: _aio.Channel) -> None: ...
-    Lease: _aio.StreamStreamMultiCallable[_dispatch_pb2.LeaseRequest, _dispatch_pb2.LeaseResponse]  # type: ignore[assignment]
-    """One document. The gateway sends it when there is one, the worker sends the outcome, and the gateway ends
-    the call when it has dealt with that. The open stream is the lease: if it breaks, the document
-    is queued again.
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
     """
 
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    GetTask: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.GetTaskRequest, _dispatch_pb2.GetTaskResponse]  # type: ignore[assignment]
+    CheckTask: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.CheckTaskRequest, _dispatch_pb2.CheckTaskResponse]  # type: ignore[assignment]
+    """Whether a result is still wanted."""
+    Commit: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.CommitRequest, _dispatch_pb2.CommitResponse]  # type: ignore[assignment]
+    """Stores the outcome unless it has been overtaken, and deletes what the worker wrote in vain."""
+
 class DispatchServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The gateway's side of ingest: it hands out documents, and commits what workers made of them."""
+    """The gateway's side of ingest. A worker takes a ticket from the queue; any gateway says what the ticket asks for,
+    and commits what the worker made.
+    """
 
     @_abc_1.abstractmethod
-    def Lease(
+    def GetTask(
         self,
-        request_iterator: _MaybeAsyncIterator[_dispatch_pb2.LeaseRequest],
+        request: _dispatch_pb2.GetTaskRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_abc.Iterator[_dispatch_pb2.LeaseResponse], _abc.AsyncIterator[_dispatch_pb2.LeaseResponse]]:
-        """One document. The gateway sends it when there is one, the worker sends the outcome, and the gateway ends
-        the call when it has dealt with that. The open stream is the lease: if it breaks, the document
-        is queued again.
-        """
+    ) -> _typing.Union[_dispatch_pb2.GetTaskResponse, _abc.Awaitable[_dispatch_pb2.GetTaskResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CheckTask(
+        self,
+        request: _dispatch_pb2.CheckTaskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_dispatch_pb2.CheckTaskResponse, _abc.Awaitable[_dispatch_pb2.CheckTaskResponse]]:
+        """Whether a result is still wanted."""
+
+    @_abc_1.abstractmethod
+    def Commit(
+        self,
+        request: _dispatch_pb2.CommitRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_dispatch_pb2.CommitResponse, _abc.Awaitable[_dispatch_pb2.CommitResponse]]:
+        """Stores the outcome unless it has been overtaken, and deletes what the worker wrote in vain."""
 
 def add_DispatchServiceServicer_to_server(servicer: DispatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
