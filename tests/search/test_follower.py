@@ -4,20 +4,25 @@ import errno
 import shutil
 import threading
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from outcrop.errors import Unavailable
+from outcrop.gateway.doctor.examination import Examination
+from outcrop.gateway.doctor.index import check_points, check_surplus
 from outcrop.internal.v1.index_pb2 import AwaitLogRequest, QueryRequest
 from outcrop.internal.v1.store_pb2 import CollectionRecord, FigureRecord
-from outcrop.search import follower
+from outcrop.search import audit, follower
 from outcrop.search.index.connection import connect_index
-from outcrop.search.index.contract import Selection
+from outcrop.search.index.contract import Point, Selection, Shape
 from outcrop.search.index.edge import EdgeIndex
 from outcrop.search.service import Search
 from outcrop.store.blobs import Blobs, pack
 from outcrop.store.catalogue import Catalogue
+from outcrop.store.inventory import all_documents
 from outcrop.store.log import Cursor
 from outcrop.store.records import COLLECTION
 from outcrop.v1.resources_pb2 import Embedding
@@ -209,3 +214,36 @@ def test_a_late_write_of_a_former_leader_is_undone(archive, monkeypatch):
     assert new.found() == [1]
     resumed.set()
     eventually(lambda: late and new.found() == [1], 30)
+
+
+def test_the_doctor_finds_and_mends_missing_stale_and_surplus_points(archive, monkeypatch):
+    monkeypatch.setattr(audit, "_PAGE", 2)
+    replica = archive.replica()
+    for number in range(1, 6):
+        archive.write(number, "vw")
+    assert replica.found() == [1, 2, 3, 4, 5]
+    index, shapes = replica.index, {"v": Shape(4, False, False)}
+    payloads = {n: {field: index.read_field("u", [n], field)[n] for field in ("stamps", "terms")} for n in (2, 3)}
+    index.delete("u", Selection(only=[1]))
+    index.overwrite_payloads("u", {2: payloads[2] | {"terms": ["reader=someone"]}})
+    index.upsert("u", [Point(n, {"v": np.ones(4)}, {}, payloads.get(n, {})) for n in (3, 99)], shapes)
+    index.upsert("deleted", [Point(1, {"v": np.ones(4)}, {}, {})], shapes)
+    calls = ("CheckDocuments", "ListPoints", "DeletePoints")
+    stub = SimpleNamespace(**{name: partial(getattr(replica.search, name), context=CALL) for name in calls})
+    gateway = SimpleNamespace(catalogue=archive.catalogue, view=archive.catalogue.view, index=stub)
+
+    def problems(repair):
+        examination, [records] = Examination(gateway, repair), all_documents(archive.catalogue, "u")
+        findings = [*check_points(examination, archive.collection, records), *check_surplus(examination)]
+        return [(finding.document_id, finding.problem.removeprefix("The index ")) for finding in findings]
+
+    assert problems(repair=False) == [
+        ("1", "lacks 1 of its figures."),
+        ("2", "has a wrong copy of 1 of its figures."),
+        ("3", "has a wrong copy of 1 of its figures."),
+        ("", "holds figures that no document has: 1."),
+        ("", "holds a collection that is deleted (deleted)."),
+    ]
+    assert len(problems(repair=True)) == 5
+    assert problems(repair=False) == []
+    assert replica.found() == replica.found("w") == [1, 2, 3, 4, 5]

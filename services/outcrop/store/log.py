@@ -1,5 +1,6 @@
 """The change log: entries numbered from 1 without gaps. Whoever creates the next number commits."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -76,3 +77,9 @@ class Log:
 
 def entry_key(sequence: int) -> str:
     return f"log/{sequence // 10_000:08d}/{sequence % 10_000:04d}"
+
+
+def entry_number(key: str) -> int:
+    """0 if it is no entry's key."""
+    parts = re.fullmatch(r"log/(\d{8})/(\d{4})", key)
+    return int(parts[1] + parts[2]) if parts else 0

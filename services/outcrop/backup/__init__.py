@@ -1,0 +1,1 @@
+"""A backup: a tar file of a store, with a compacted log."""
