@@ -153,10 +153,14 @@ class Fitter:
         return self._archive.catalogue.write_item(uid, _VERSION, name, lambda old: old or own) == own
 
     def _samples(self, figures: list[tuple[Span, float, str]]) -> Iterator[Sample]:
-        for span, scale, label in figures:
+        def sample(figure: tuple[Span, float, str]) -> Sample | None:
+            span, scale, label = figure
             with contextlib.suppress(FileNotFoundError):  # its document was deleted a moment ago
                 raw = Embedding.FromString(self._archive.blobs.read_span(span)).raw
-                yield Sample(raw=raw, micrometres_per_pixel=scale, label=label)
+                return Sample(raw=raw, micrometres_per_pixel=scale, label=label)
+            return None
+
+        return filter(None, self._archive.blobs.map(sample, figures))
 
 
 def _label(figure: StoredFigure) -> str:
