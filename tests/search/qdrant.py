@@ -7,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-import pytest
 from pydantic_core import to_jsonable_python
 from qdrant_client import QdrantClient, models
 
@@ -106,9 +105,3 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(to_jsonable_python(reply)).encode())
 
     do_GET = do_PUT = do_POST = do_PATCH = do_DELETE = answer
-
-
-@pytest.fixture
-def qdrant():
-    with MockQdrant() as server:
-        yield server

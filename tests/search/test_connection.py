@@ -12,7 +12,7 @@ from outcrop.search.index.connection import connect_index
 from outcrop.search.index.contract import Point, Shape, payload_of
 from outcrop.store.facets import Facets
 from outcrop.store.log import Cursor
-from tests.search.qdrant import MockQdrant, qdrant  # noqa: F401
+from tests.search.qdrant import MockQdrant
 
 KEY = "a-key-that-no-message-may-hold"
 SHAPES = {"one": Shape(4, False, False), "many": Shape(4, True, False)}
@@ -78,7 +78,7 @@ def test_a_bad_setting_is_named(secured, monkeypatch, variable, value):
         connect_index(secured.url.removeprefix("https://" * (variable == "URL")), "store")
 
 
-def test_another_archive_on_the_server_is_left_alone(qdrant):  # noqa: F811
+def test_another_archive_on_the_server_is_left_alone(qdrant):
     first, second = connect_index(qdrant.url, "a"), connect_index(qdrant.url, "ab")
     second.upsert("u", POINTS, SHAPES)
     first.clear()

@@ -26,7 +26,6 @@ from outcrop.store.inventory import all_documents
 from outcrop.store.log import Cursor
 from outcrop.store.records import COLLECTION
 from outcrop.v1.resources_pb2 import Embedding
-from tests.search.qdrant import qdrant  # noqa: F401
 from tests.support import eventually
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no effect")
@@ -83,7 +82,7 @@ class Archive:
 
 
 @pytest.fixture(params=["edge", "server"])
-def archive(request, tmp_path, monkeypatch, qdrant):  # noqa: F811
+def archive(request, tmp_path, monkeypatch, qdrant):
     monkeypatch.setattr(follower, "_CHECK_SECONDS", 0.05)
     monkeypatch.setattr(follower, "_UPKEEP_SECONDS", 0)
     with ExitStack() as stack:
@@ -150,7 +149,7 @@ def answered(replica):
 @shared
 @pytest.mark.parametrize("ending", ["", ".u", ".cursor"])
 @pytest.mark.parametrize("written", [False, True])
-def test_a_dropped_collection_is_filled_again_and_never_taken_for_empty(archive, qdrant, ending, written):  # noqa: F811
+def test_a_dropped_collection_is_filled_again_and_never_taken_for_empty(archive, qdrant, ending, written):
     replicas = [archive.replica(lambda: False), archive.replica()]
     archive.write(1)
     assert [replica.found() for replica in replicas] == [[1], [1]]
@@ -160,7 +159,7 @@ def test_a_dropped_collection_is_filled_again_and_never_taken_for_empty(archive,
     assert [answered(replica) for replica in replicas] == [[1, 2][: 1 + written]] * 2
 
 
-def test_the_follower_outlives_an_outage(archive, qdrant, monkeypatch):  # noqa: F811
+def test_the_follower_outlives_an_outage(archive, qdrant, monkeypatch):
     def fail(key):
         raise OSError(errno.EIO, "The store is away")
 
@@ -178,7 +177,7 @@ def test_the_follower_outlives_an_outage(archive, qdrant, monkeypatch):  # noqa:
 
 
 @shared
-def test_only_the_leader_writes_and_every_replica_reads_what_was_acknowledged(archive, qdrant, monkeypatch):  # noqa: F811
+def test_only_the_leader_writes_and_every_replica_reads_what_was_acknowledged(archive, qdrant, monkeypatch):
     leader, replicas = [0], []
     for number in range(2):
         monkeypatch.setenv("OUTCROP_QDRANT_KEY", str(number))

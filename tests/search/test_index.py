@@ -27,7 +27,6 @@ from outcrop.store.records import COLLECTION
 from outcrop.v1.resources_pb2 import Embedding
 from outcrop.values import to_message
 from outcrop.vectors import unit
-from tests.search.qdrant import qdrant  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no effect")
 SHAPES = {"one": Shape(4, False, False), "many": Shape(4, True, False), "far": Shape(4, False, True)}

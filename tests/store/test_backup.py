@@ -15,12 +15,12 @@ from outcrop.backup.take import Backup
 from outcrop.errors import FailedPrecondition
 from outcrop.internal.v1.store_pb2 import CollectionRecord
 from outcrop.internal.v1.training_pb2 import ClassifierRecord, VersionRecord
-from outcrop.store.blobs import FORMAT_VERSION, Blobs, Folder, pack, store_place, token
+from outcrop.store.blobs import FORMAT_VERSION, Blobs, pack, store_place, token
 from outcrop.store.catalogue import Catalogue
 from outcrop.store.classifiers import read_model, version_folder, write_version
+from outcrop.store.folder import Folder
 from outcrop.store.inventory import all_documents, all_items, document_objects
 from outcrop.store.records import COLLECTION, document_folder, source_span
-from tests.s3 import s3  # noqa: F401
 
 A, B = (CollectionRecord(uid=f"u{name}", collection={"name": name}) for name in "ab")
 
@@ -114,7 +114,7 @@ def test_a_backup_under_changes_holds_a_state_no_older_than_its_start(catalogue,
 
 
 @pytest.mark.slow
-def test_a_backup_goes_from_a_bucket_to_a_folder_and_back(s3, tmp_path, monkeypatch):  # noqa: F811
+def test_a_backup_goes_from_a_bucket_to_a_folder_and_back(s3, tmp_path, monkeypatch):
     def bucket():
         for name, value in s3.variables(token()).items():
             monkeypatch.setenv(name, value)

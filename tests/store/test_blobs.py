@@ -1,15 +1,16 @@
 """One contract, on a folder and on a real S3 server."""
 
+import json
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from outcrop.errors import InvalidArgument
+from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.internal.v1.store_pb2 import DocumentChange, DocumentRecord, LogEntry, Span
-from outcrop.store.blobs import CHUNK_BYTES, open_store, pack, token
+from outcrop.store.blobs import CHUNK_BYTES, FORMAT_VERSION, Blobs, open_store, pack, token
 from outcrop.store.log import Log
-from tests.s3 import s3  # noqa: F401
 
 
 @pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
@@ -117,3 +118,22 @@ def test_a_replay_reaches_the_entry_that_replaced_a_record_under_it(blobs):
     blobs.create("next", DocumentRecord(key="next").SerializeToString())
     log.append(2, LogEntry(documents=[DocumentChange(collection_uid="u", record_key="next")]))
     assert [records for _, _, records in replay] == [[("u", DocumentRecord(key="next"))]]
+
+
+def test_an_object_and_its_new_folders_are_synced_before_it_is_acknowledged(tmp_path, monkeypatch):
+    blobs, synced = Blobs(tmp_path), set()
+    monkeypatch.setattr("outcrop.store.folder._sync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    blobs.create("a/b/c", b"x")
+    assert synced == {(tmp_path / name).stat().st_ino for name in ("", "a", "a/b", "a/b/c")}
+
+
+@pytest.mark.parametrize("key", ["", "/", "../x", "a/../../x", "/etc/x", "a//b"])
+def test_a_key_cannot_leave_the_store(tmp_path, key):
+    with pytest.raises(InvalidArgument):
+        Blobs(tmp_path).read(key)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "format.json").write_text(json.dumps({"version": FORMAT_VERSION + 1}))
+    with pytest.raises(FailedPrecondition, match="Upgrade"):
+        Blobs(tmp_path)

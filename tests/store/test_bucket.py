@@ -10,7 +10,7 @@ import pytest
 
 from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.store.blobs import open_store, token
-from tests.s3 import KEY_ID, SECRET, s3  # noqa: F401
+from tests.s3 import KEY_ID, SECRET
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +38,7 @@ class Relay(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def relay(s3, monkeypatch):  # noqa: F811
+def relay(s3, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
         server.upstream, server.fault = s3.port, lambda method, forward: forward()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()

@@ -1,13 +1,11 @@
-import json
-import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from outcrop.errors import FailedPrecondition, InvalidArgument, NotFound
+from outcrop.errors import NotFound
 from outcrop.internal.v1.store_pb2 import CollectionRecord
-from outcrop.store.blobs import FORMAT_VERSION, Blobs
+from outcrop.store.blobs import Blobs
 from outcrop.store.catalogue import Catalogue
 from outcrop.store.records import COLLECTION
 
@@ -29,33 +27,6 @@ def count_up(record):
 def counted(catalogue):
     with catalogue.view() as view:
         return {record.document.id: record.document.metadata["n"].integer for record in view.documents("u1", None)}
-
-
-def test_an_object_is_written_once(tmp_path):
-    blobs = Blobs(tmp_path)
-    blobs.create("a/b", b"first")
-    with pytest.raises(FileExistsError):
-        blobs.create("a/b", b"second")
-    assert blobs.read("a/b") == b"first"
-
-
-def test_an_object_and_its_new_folders_are_synced_before_it_is_acknowledged(tmp_path, monkeypatch):
-    blobs, synced = Blobs(tmp_path), set()
-    monkeypatch.setattr("outcrop.store.blobs._sync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
-    blobs.create("a/b/c", b"x")
-    assert synced == {(tmp_path / name).stat().st_ino for name in ("", "a", "a/b", "a/b/c")}
-
-
-@pytest.mark.parametrize("key", ["", "/", "../x", "a/../../x", "/etc/x", "a//b"])
-def test_a_key_cannot_leave_the_store(tmp_path, key):
-    with pytest.raises(InvalidArgument):
-        Blobs(tmp_path).read(key)
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "format.json").write_text(json.dumps({"version": FORMAT_VERSION + 1}))
-    with pytest.raises(FailedPrecondition, match="Upgrade"):
-        Blobs(tmp_path)
 
 
 def test_writers_on_several_catalogues_lose_no_update_and_leave_one_record_each(tmp_path):

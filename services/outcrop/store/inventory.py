@@ -17,8 +17,7 @@ _BATCH = 64
 
 def all_items(catalogue: Catalogue) -> list[ItemChange]:
     with catalogue.view() as view:
-        rows = view._db.execute("SELECT collection, kind, name, value FROM items ORDER BY 1, 2, 3")
-        return [ItemChange(collection_uid=uid, kind=kind, name=name, value=value) for uid, kind, name, value in rows]
+        return view.all_items()
 
 
 def all_documents(catalogue: Catalogue, uid: str) -> Iterator[list[DocumentRecord]]:
@@ -27,7 +26,7 @@ def all_documents(catalogue: Catalogue, uid: str) -> Iterator[list[DocumentRecor
     So no snapshot stays open, which would keep SQLite from emptying its write-ahead log.
     """
     with catalogue.view() as view:
-        ids = [row[0] for row in view._db.execute("SELECT id FROM documents WHERE collection = ? ORDER BY id", (uid,))]
+        ids = view.document_ids(uid)
     for batch in batches(ids, _BATCH):
         with catalogue.view() as view:
             found = [view.document(uid, document_id, with_figures=True) for document_id in batch]

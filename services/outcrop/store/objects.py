@@ -1,5 +1,6 @@
 """What the store asks of the place that keeps it: a folder, or a bucket."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
 CHUNK_BYTES = 1 << 20
+KEY = re.compile(r"(\w[\w.-]*/)*(\w[\w.-]*)?", re.ASCII)
 
 
 class Listed(NamedTuple):

@@ -9,7 +9,7 @@ from outcrop.gateway.identity import retire_figures
 from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord
 from outcrop.store.inventory import document_objects
 from outcrop.store.objects import Listed
-from outcrop.store.records import document_folder, source_span
+from outcrop.store.records import document_folder, next_task, source_span
 from outcrop.v1.documents_pb2 import DOCUMENT_STATE_PENDING, DOCUMENT_STATE_READY
 from outcrop.v1.maintenance_pb2 import Finding
 
@@ -62,7 +62,7 @@ def _damage(examination: Examination, collection: CollectionRecord, seen: Docume
         if file_is_lost:
             record.document.sha256 = ""  # or the same file would be taken for a repeated upload, and not be stored
             return
-        record.task_number += 1
+        next_task(record)
         if lost & pictures:
             retire_figures(record)
             record.document.state, record.bulk = DOCUMENT_STATE_PENDING, True

@@ -35,7 +35,7 @@ def check_surplus(examination: Examination) -> Iterator[Finding]:
     def unknown(page: pb.ListPointsResponse) -> tuple[CollectionRecord | None, list[str]]:
         with archive.view() as view:
             found = view.figures_by_id(page.collection_uid, page.figure_ids, None)
-            collection = next((record for record in view.collections() if record.uid == page.collection_uid), None)
+            collection = view.collection_of(page.collection_uid)
         return collection, [figure_id for figure_id in page.figure_ids if figure_id not in found]
 
     strays = set()

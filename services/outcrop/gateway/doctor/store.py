@@ -75,7 +75,7 @@ def check_strays(examination: Examination, collections: list[CollectionRecord], 
                     yield from _unknown_document(examination, known[uid], folder, list(own))
             continue
         with examination.archive.view() as view:
-            if any(record.uid == uid for record in view.collections()):
+            if view.collection_of(uid):
                 continue  # created meanwhile
         if deleted is None or collection_folder(uid) not in deleted:
             entries = Log(examination.archive.blobs).after(0)
