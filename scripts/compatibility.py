@@ -40,7 +40,8 @@ def _against_baseline(root: Path) -> str | None:
 def _against_release(root: Path) -> str | None:
     if not (root / ".git").exists():
         return None
-    command = ["git", "tag", "--list", "v[0-9]*", "--merged", "HEAD", "--sort=-version:refname"]
+    newest_first = ["-c", "versionsort.suffix=-", "tag", "--sort=-version:refname"]
+    command = ["git", *newest_first, "--list", "v[0-9]*", "--merged", "HEAD"]
     tags = subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.split()
     breaks = _buf_breaking(root, f".git#tag={tags[0]},subdir=protos") if tags else None
     return breaks and f"{breaks}This would break the clients of release {tags[0]}."

@@ -9,7 +9,7 @@
   <description>The Java client of Outcrop, which extracts, classifies and searches the figures of a geoscience archive</description>
 
   <properties>
-    <grpc.version>1.75.0</grpc.version>
+    <grpc.version>1.80.0</grpc.version>
     <protobuf.version>3.25.8</protobuf.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -24,6 +24,7 @@ export function openChannel(address: string, ca: string | undefined): grpc.Clien
     // A server that restarts is found again within a second, not after gRPC's back-off of up to two minutes.
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
+    "grpc.keepalive_time_ms": 30_000, // a machine that has vanished closes no connection
     "grpc.enable_http_proxy": loopback ? 0 : 1,
     "grpc.service_config": JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }], methodConfig: [] }),
     "grpc.service_config_disable_resolution": 1,

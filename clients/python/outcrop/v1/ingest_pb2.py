@@ -25,13 +25,14 @@ _sym_db = _symbol_database.Default()
 from outcrop.v1 import resources_pb2 as outcrop_dot_v1_dot_resources__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17outcrop/v1/ingest.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"K\n\x0e\x45xtractOptions\x12\x13\n\x0bwith_images\x18\x01 \x01(\x08\x12\x10\n\x08skip_ocr\x18\x02 \x01(\x08\x12\x12\n\nskip_kinds\x18\x03 \x01(\x08\"_\n\x15\x45xtractFiguresRequest\x12-\n\x07options\x18\x01 \x01(\x0b\x32\x1a.outcrop.v1.ExtractOptionsH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"p\n\x16\x45xtractFiguresResponse\x12$\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.FigureH\x00\x12\x15\n\x0bimage_chunk\x18\x02 \x01(\x0cH\x00\x12\x11\n\x07warning\x18\x03 \x01(\tH\x00\x42\x06\n\x04part2q\n\rIngestService\x12`\n\x0e\x45xtractFigures\x12!.outcrop.v1.ExtractFiguresRequest\x1a\".outcrop.v1.ExtractFiguresResponse\"\x03\x90\x02\x01(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17outcrop/v1/ingest.proto\x12\noutcrop.v1\x1a\x1aoutcrop/v1/resources.proto\"K\n\x0e\x45xtractOptions\x12\x13\n\x0bwith_images\x18\x01 \x01(\x08\x12\x10\n\x08skip_ocr\x18\x02 \x01(\x08\x12\x12\n\nskip_kinds\x18\x03 \x01(\x08\"_\n\x15\x45xtractFiguresRequest\x12-\n\x07options\x18\x01 \x01(\x0b\x32\x1a.outcrop.v1.ExtractOptionsH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"p\n\x16\x45xtractFiguresResponse\x12$\n\x06\x66igure\x18\x01 \x01(\x0b\x32\x12.outcrop.v1.FigureH\x00\x12\x15\n\x0bimage_chunk\x18\x02 \x01(\x0cH\x00\x12\x11\n\x07warning\x18\x03 \x01(\tH\x00\x42\x06\n\x04part2q\n\rIngestService\x12`\n\x0e\x45xtractFigures\x12!.outcrop.v1.ExtractFiguresRequest\x1a\".outcrop.v1.ExtractFiguresResponse\"\x03\x90\x02\x01(\x01\x30\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.ingest_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_INGESTSERVICE'].methods_by_name['ExtractFigures']._loaded_options = None
   _globals['_INGESTSERVICE'].methods_by_name['ExtractFigures']._serialized_options = b'\220\002\001'
   _globals['_EXTRACTOPTIONS']._serialized_start=67

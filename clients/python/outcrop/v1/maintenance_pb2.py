@@ -24,13 +24,14 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/maintenance.proto\x12\noutcrop.v1\"\x0f\n\rBackupRequest\"Q\n\x0e\x42\x61\x63kupResponse\x12\x0f\n\x05\x63hunk\x18\x01 \x01(\x0cH\x00\x12&\n\x07\x66inding\x18\x02 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x42\x06\n\x04part\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"U\n\x07\x46inding\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x10\n\x08repaired\x18\x04 \x01(\x08\"2\n\x0c\x43heckSummary\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\"l\n\rCheckResponse\x12&\n\x07\x66inding\x18\x01 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x18.outcrop.v1.CheckSummaryH\x00\x42\x06\n\x04part2\xa1\x01\n\x12MaintenanceService\x12\x46\n\x06\x42\x61\x63kup\x12\x19.outcrop.v1.BackupRequest\x1a\x1a.outcrop.v1.BackupResponse\"\x03\x90\x02\x01\x30\x01\x12\x43\n\x05\x43heck\x12\x18.outcrop.v1.CheckRequest\x1a\x19.outcrop.v1.CheckResponse\"\x03\x90\x02\x02\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1coutcrop/v1/maintenance.proto\x12\noutcrop.v1\"\x0f\n\rBackupRequest\"Q\n\x0e\x42\x61\x63kupResponse\x12\x0f\n\x05\x63hunk\x18\x01 \x01(\x0cH\x00\x12&\n\x07\x66inding\x18\x02 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x42\x06\n\x04part\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"U\n\x07\x46inding\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x10\n\x08repaired\x18\x04 \x01(\x08\"2\n\x0c\x43heckSummary\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\x0f\n\x07\x66igures\x18\x02 \x01(\x03\"l\n\rCheckResponse\x12&\n\x07\x66inding\x18\x01 \x01(\x0b\x32\x13.outcrop.v1.FindingH\x00\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x18.outcrop.v1.CheckSummaryH\x00\x42\x06\n\x04part2\xa1\x01\n\x12MaintenanceService\x12\x46\n\x06\x42\x61\x63kup\x12\x19.outcrop.v1.BackupRequest\x1a\x1a.outcrop.v1.BackupResponse\"\x03\x90\x02\x01\x30\x01\x12\x43\n\x05\x43heck\x12\x18.outcrop.v1.CheckRequest\x1a\x19.outcrop.v1.CheckResponse\"\x03\x90\x02\x02\x30\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'outcrop.v1.maintenance_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_MAINTENANCESERVICE'].methods_by_name['Backup']._loaded_options = None
   _globals['_MAINTENANCESERVICE'].methods_by_name['Backup']._serialized_options = b'\220\002\001'
   _globals['_MAINTENANCESERVICE'].methods_by_name['Check']._loaded_options = None

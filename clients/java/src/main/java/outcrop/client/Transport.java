@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,6 +38,7 @@ final class Transport {
     boolean tls = scheme == null ? ca != null || !LOOPBACK.matcher(host).matches() : scheme.equals("https");
     return Grpc.newChannelBuilder(host + ":" + port, tls ? tls(ca) : InsecureChannelCredentials.create())
         .maxInboundMessageSize(256 << 20)
+        .keepAliveTime(30, TimeUnit.SECONDS) // a machine that has vanished closes no connection
         .defaultLoadBalancingPolicy("round_robin")
         .disableServiceConfigLookUp()
         .build();
