@@ -124,15 +124,7 @@ def sync(archive: Client, folder: Path, max_removals: int) -> Iterator[tuple[str
         # An id that is not the path lets a renamed file keep its figures' ids and labels.
         document_id, revision = (known.id, known.revision) if known else (f"{found.prefix}{uuid.uuid4()}", 0)
         try:
-            archive.add(
-                file.path,
-                id=document_id,
-                source=file.source,
-                if_revision=revision,
-                request_id=str(uuid.uuid4()),
-                bulk=True,
-                wait=False,
-            )
+            archive.add(file.path, id=document_id, source=file.source, if_revision=revision, bulk=True, wait=False)
         except (OSError, InvalidArgument, Superseded) as error:  # the next pass tries again
             yield "failed", f"{file.source}: {error}"
             continue
@@ -151,7 +143,7 @@ def sync(archive: Client, folder: Path, max_removals: int) -> Iterator[tuple[str
     if len(gone) > max_removals:
         raise Refused(f"{len(gone)} files have gone. To remove their documents, run with --max-removals {len(gone)}.")
     for document in gone:
-        archive.delete(document.id, if_revision=document.revision, request_id=str(uuid.uuid4()))
+        archive.delete(document.id, if_revision=document.revision)
         yield "removed", document.source
 
 

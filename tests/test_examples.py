@@ -3,6 +3,8 @@
 import errno
 import importlib.util
 import os
+import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -10,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, as_file, picture
+from tests.support import ROOT, Server, as_file, picture
 
 pytestmark = pytest.mark.slow
 
@@ -139,3 +141,32 @@ def test_what_happens_during_a_pass_removes_nothing(example, run, client, folder
         with pytest.raises(example.Refused):
             next(steps)
     assert sources(client) == ["a.png", "b.png"]
+
+
+def blocks(page, language):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [block for named, block in fenced if named == language]
+
+
+def test_the_python_clients_readme_runs(run, client, sample, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample / "barra-rasa-basin.pdf", "report.pdf")
+    own = [block.replace("acme", client.collection) for block in blocks("clients/python/README.md", "python")]
+    blocking, asynchronous = ("\n".join(run("-c", block)) for block in own)
+    assert "9 figures" in blocking and "2 Figure 3." in blocking
+    assert "Figure 1. Geological map" in asynchronous and "2 Figure 3." in asynchronous
+
+
+def test_the_guide_runs_from_top_to_bottom(clip, sample, tmp_path):
+    shutil.copy(sample / "barra-rasa-basin.pdf", tmp_path / "report.pdf")
+    admin = secrets.token_hex()
+    with Server(tmp_path / "home", OUTCROP_ADMIN_KEY=admin) as server:
+        commands = [line.split()[1:] for line in blocks("docs/document-systems.md", "")[0].splitlines()]
+        feeder, search = (server.cli(*words, "--json", OUTCROP_KEY=admin).lines[0]["secret"] for words in commands)
+        variables = os.environ | {"OUTCROP_SERVER": server.address, "FEEDER_KEY": feeder, "SEARCH_KEY": search}
+        command = [sys.executable, "-c", "".join(blocks("docs/document-systems.md", "python"))]
+        done = subprocess.run(command, env=variables, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    ready, found = done.stdout.splitlines()
+    assert ready == "dms-4711 has 9 figures"
+    assert found.startswith("https://dms.example.org/documents/4711 1 Figure 1. Geological map")

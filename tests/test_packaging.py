@@ -5,12 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
 
 import pytest
 
-from tests.support import ROOT
+from tests.deploy.image import build_wheel, install
+from tests.support import ROOT, as_file, picture
 
 pytestmark = pytest.mark.slow
 
@@ -23,12 +22,8 @@ def run(*command, **options):
 
 def test_the_main_job_runs_from_the_wheel(clip, tmp_path):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # by way of the source archive
-    venv.create(tmp_path / "venv")
-    python = tmp_path / "venv/bin/python"
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *tmp_path.glob("*.whl"))
-    # The dependencies are borrowed from here. That does not take in the editable checkout, which is a .pth file.
+    python = install("outcrop[cpu]", *tmp_path.glob("*.whl"), tmp_path / "venv") / "python"
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = {"cwd": tmp_path, "env": os.environ | {"OUTCROP_HOME": str(tmp_path / "home")}}
     script = "import pathlib, outcrop.sample.archive as a; a.make_sample(pathlib.Path('sample')); print(a.__file__)"
     assert run(python, "-c", script, **options).startswith(str(packages))
@@ -36,6 +31,26 @@ def test_the_main_job_runs_from_the_wheel(clip, tmp_path):
     assert "Figure 1. Geological map" in run(
         tmp_path / "venv/bin/outcrop", "search", "geological map", "--limit", 1, **options
     )
+
+
+def test_both_clients_work_without_the_services_dependencies(server, client, tmp_path):
+    python = install("outcrop", build_wheel(ROOT, tmp_path / "wheel"), tmp_path / "venv") / "python"
+    (tmp_path / "a.png").write_bytes(as_file(picture(0)))
+    script = f"""
+import asyncio, importlib.util
+from outcrop.aio import AsyncClient
+from outcrop.client import Client
+
+async def main():
+    async with AsyncClient({server.address!r}, collection={client.collection!r}) as archive:
+        print(len(await archive.search(image="a.png")))
+
+assert not importlib.util.find_spec("numpy")
+Client({server.address!r}, collection={client.collection!r}).add("a.png")
+asyncio.run(main())
+"""
+    assert run(python, "-I", "-c", script, cwd=tmp_path) == "1\n"
+    assert list(tmp_path.glob("venv/lib/*/site-packages/outcrop/py.typed"))
 
 
 def test_the_committed_stubs_are_those_of_the_protos(tmp_path):
