@@ -114,7 +114,7 @@ spec:
   podSelector:
     matchLabels: {app.kubernetes.io/name: qdrant}
   ingress:
-    - ports: [{port: 6333}, {port: 6334}]
+    - ports: [{port: 6333}]
       from:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: search}

@@ -29,7 +29,6 @@ spec:
             - {name: QDRANT_INIT_FILE_PATH, value: /tmp/initialized}
           ports:
             - {name: https, containerPort: 6333}
-            - {name: grpc, containerPort: 6334}
           startupProbe:  # it loads its collections before it listens
             httpGet: {scheme: HTTPS, path: /livez, port: https}
             failureThreshold: 360
@@ -66,4 +65,3 @@ spec:
   selector: {app.kubernetes.io/name: qdrant}
   ports:
     - {name: https, port: 6333}
-    - {name: tls-grpc, port: 6334}

@@ -118,17 +118,17 @@ class Machine(contextlib.ExitStack):
         super().__init__()
         self.containers, self.processes, self.dialled = containers, {}, set()
         self._images, self._folder, self._may_connect = images, folder, may_connect
-        self._ports = {}
+        self.ports = {}
         self._refusing = self._reserve()
 
     def port(self, name, port):
-        while (name, port) not in self._ports:
+        while (name, port) not in self.ports:
             found = self._reserve()
             with contextlib.suppress(OSError, OverflowError):
                 if (name, port) == ("gateway", 7420):  # its web page takes a port that no variable names
-                    self._ports[name, port + WEB_OFFSET] = self._reserve(found + WEB_OFFSET)
-                self._ports[name, port] = found
-        return self._ports[name, port]
+                    self.ports[name, port + WEB_OFFSET] = self._reserve(found + WEB_OFFSET)
+                self.ports[name, port] = found
+        return self.ports[name, port]
 
     def start(self, name):
         container = self.containers[name]
@@ -143,13 +143,29 @@ class Machine(contextlib.ExitStack):
     def execute(self, name, command):
         return subprocess.run(**self._launch(self.containers[name], command), capture_output=True, text=True)
 
+    def variables(self, name):
+        container = self.containers[name]
+        return {variable: self._mapped(container, value) for variable, value in container.variables.items()}
+
     def log(self, name):
         return (self._folder / f"{name}.log").read_text()
 
     def root(self, name):
-        """The container's working folder, which stands for its read-only root."""
-        (folder := self._folder / f"{name}-root").mkdir(exist_ok=True)
-        return folder
+        """Stands for the container's root file system. Each volume is a link in it."""
+        if not (root := self._folder / f"{name}-root").exists():
+            for inner, place in sorted(self.containers[name].mounts.items()):
+                if not place.exists():
+                    place.mkdir(parents=True)
+                (root / inner[1:]).parent.mkdir(parents=True, exist_ok=True)
+                (root / inner[1:]).symlink_to(place)
+        return root
+
+    def written_outside_volumes(self, name):
+        root, mounts = self.root(name), self.containers[name].mounts
+        found = ("/" / path.relative_to(root) for path in root.rglob("*"))
+        return [
+            path for path in found if not any(path.is_relative_to(m) or Path(m).is_relative_to(path) for m in mounts)
+        ]
 
     def _reserve(self, port=0):
         """Bound but not listening, so that no other test is given the port, and its server can still take it."""
@@ -159,25 +175,18 @@ class Machine(contextlib.ExitStack):
         return held.getsockname()[1]
 
     def _launch(self, container, command):
-        for place in container.mounts.values():
-            if not place.exists():
-                place.mkdir(parents=True)
-        for inner, place in container.mounts.items():
-            outer = container.mounts.get(str(Path(inner).parent))
-            if outer and not (outer / Path(inner).name).exists():
-                (outer / Path(inner).name).symlink_to(place)
-        variables = {name: self._mapped(container, value) for name, value in container.variables.items()}
+        variables = self.variables(container.name)
         if container.image in image.EXTRAS:
-            own = {name: self._mapped(container, value, strict=False) for name, value in image.VARIABLES.items()}
-            variables = own | {"OUTCROP_OCR_MODELS": str(fetch_models())} | variables
+            own = {name: self._mapped(container, value) for name, value in image.VARIABLES.items()}
+            variables = own | {"OUTCROP_OCR_MODELS": str(fetch_models()), "HF_HUB_OFFLINE": "1"} | variables
             variables["PATH"] = f"{self._images.programs(container.image)}:{os.defpath}"
         else:
             variables["PATH"] = f"{Path(program('redis-server')).parent}:{os.defpath}"
-        variables["TMPDIR"] = self._mapped(container, "/tmp", strict=False)
+        variables["TMPDIR"] = self._mapped(container, "/tmp")
         arguments = [self._mapped(container, word) for word in command]
         return {"args": arguments, "env": variables, "cwd": self.root(container.name)}
 
-    def _mapped(self, container, text, strict=True):
+    def _mapped(self, container, text):
         def address(found):
             host, port = found[1], int(found[2])
             if host in ("0.0.0.0", "127.0.0.1", container.name):
@@ -188,11 +197,7 @@ class Machine(contextlib.ExitStack):
             return f"127.0.0.1:{self.port(host, port)}"
 
         def path(found):
-            for inner in sorted(container.mounts, key=len, reverse=True):
-                if Path(found[0]).is_relative_to(inner):
-                    return str(container.mounts[inner] / Path(found[0]).relative_to(inner))
-            assert not strict, f"{container.name} has no volume at {found[0]}"
-            return str(self.root(container.name)) + found[0]
+            return f"{self.root(container.name)}{found[0]}"
 
         if text.startswith("http://127.0.0.1:"):  # the test's own S3 server
             return text

@@ -1,10 +1,12 @@
 """k8s/ on a real API server, and what an API server does not check: that the objects fit each other."""
 
+import importlib
 import re
 
 import pytest
 
 from outcrop import settings
+from outcrop.serving.environment import Environment
 from tests.deploy.api_server import api_server
 from tests.deploy.manifests import COMPONENTS, K8S, OVERLAYS, build, kustomize, may_connect, of_kind, pods, selects
 from tests.support import ROOT
@@ -162,3 +164,18 @@ def test_the_network_policies_leave_only_the_gateways_public_ports_open():
     assert reached("namespace/monitoring") == public | {(name, 9090) for name in settings.SERVICES}
     inside = {name for name in pods(objects) if not may_connect(objects, name, "internet", 443)}
     assert inside == {"extraction", "redis", "qdrant"}
+
+
+@pytest.mark.parametrize("name", settings.SERVICES)
+def test_the_network_policies_allow_just_the_calls_that_the_code_makes(name, tmp_path):
+    environment = Environment(tmp_path, {door: f"unix:{tmp_path / door}" for door in settings.DOORS}, 1)
+    with environment.cleanup:
+        environment.cleanup.callback(environment.close_channels)
+        importlib.import_module(f"outcrop.{name}.service").create(environment)
+        environment.stopping.set()
+    objects, allowed = build("cpu"), set()
+    for door in set(settings.DOORS) - {"gateway"}:
+        target = "gateway" if door == "dispatch" else door
+        if may_connect(objects, name, target, settings.DEFAULT_PORT + settings.DOORS.index(door)):
+            allowed.add(door)
+    assert allowed == environment._channels.keys()

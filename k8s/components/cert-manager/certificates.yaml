@@ -41,7 +41,7 @@ spec:
   ipAddresses: [127.0.0.1]
   usages: [digital signature, server auth]
   duration: 19800h
-  renewBefore: 8760h  # which leaves a year for every pod to restart with the new one
+  renewBefore: 8760h  # Redis reads it only at a start, and this leaves a year for one
   privateKey: {algorithm: ECDSA, size: 256, encoding: PKCS8, rotationPolicy: Always}
   secretName: outcrop-tls
   issuerRef: {kind: Issuer, name: authority}

@@ -8,4 +8,4 @@ spec:
     matchLabels: {app.kubernetes.io/name: search}
   policyTypes: [Egress]
   egress:
-    - ports: [{port: 6333}, {port: 6334}]
+    - ports: [{port: 6333}]
