@@ -26,8 +26,8 @@ class Served:
 
 
 @contextlib.contextmanager
-def served(home: Path) -> Iterator[Served]:
-    started, variables = time.perf_counter(), os.environ | {"OUTCROP_HOME": str(home), "OUTCROP_LOG": "warning"}
+def served(home: Path, **given: str) -> Iterator[Served]:
+    started, variables = time.perf_counter(), os.environ | {"OUTCROP_HOME": str(home), "OUTCROP_LOG": "warning"} | given
     command = [*OUTCROP, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
         try:

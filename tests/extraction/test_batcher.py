@@ -5,6 +5,7 @@ import pytest
 
 from outcrop.errors import DeadlineExceeded
 from outcrop.extraction.batcher import Batcher
+from outcrop.extraction.network import Windows
 
 
 class Model:
@@ -13,8 +14,8 @@ class Model:
     def __init__(self):
         self.batches, self.entered, self.release = [], threading.Event(), threading.Event()
 
-    def __call__(self, windows):
-        values = windows[:, 0, 0].astype(np.float32)
+    def __call__(self, parts):
+        values = np.array([view[0, 0] for part in parts for view in part.views()], np.float32)
         self.batches.append(values[:, 0].tolist())
         if values.max() == 255:
             raise RuntimeError("broken")
@@ -26,10 +27,13 @@ class Model:
 
 @pytest.fixture
 def submit():
-    batcher, model = Batcher(lanes=1, batch_size=4), Model()
+    batcher, model = Batcher(lanes=1), Model()
 
     def submit(values, bulk=True, wanted=lambda: True):
-        return batcher.submit(model, [np.full((2, 2, 1), v, np.uint8) for v in values], bulk=bulk, wanted=wanted)
+        edges = np.array([(x, 0, x + 1, 1) for x in range(len(values))])
+        return batcher.submit(
+            model, 4, Windows(np.array(values, np.uint8).reshape(1, -1, 1), edges), bulk=bulk, wanted=wanted
+        )
 
     submit.model = model
     submit([100])

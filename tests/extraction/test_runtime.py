@@ -1,9 +1,12 @@
 """The exported CLIP, in each precision."""
 
 import builtins
+import importlib.util
 import io
 import logging
 import os
+import subprocess
+import sys
 
 import numpy as np
 import onnxruntime
@@ -12,8 +15,13 @@ from skimage import data
 
 from outcrop import settings
 from outcrop.errors import FailedPrecondition
+from outcrop.extraction.cuda_runtime import DeviceNetwork
 from outcrop.extraction.engine import Engine
+from outcrop.extraction.network import Windows
+from outcrop.extraction.onnx_runtime import CPU, OnnxNetwork
+from outcrop.extraction.probing import Probes
 from outcrop.extraction.runtime import load_network
+from outcrop.serving.metrics import BATCH_SIZE
 from outcrop.spaces import parse_space
 from outcrop.vectors import unit
 from tests.support import cosine, outcrop, picture
@@ -21,6 +29,8 @@ from tests.support import cosine, outcrop, picture
 no_gpu = pytest.mark.skipif(
     "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA is installed"
 )
+
+with_openvino = pytest.mark.skipif(not importlib.util.find_spec("openvino"), reason="OpenVINO is not installed")
 
 
 @pytest.fixture(scope="module")
@@ -56,11 +66,52 @@ def test_texts_agree_with_open_clip(engine, open_clip_model, precision, least):
         assert cosine(engine.embed_text(text, "clip", precision), model.encode_text(tokenize([text]))) > least
 
 
-def test_a_vector_does_not_depend_on_its_batch(engine):
-    network, windows = engine.network("clip", "int8"), np.stack([picture(seed) for seed in range(17)])
-    alone = network(windows[2:3])[0]
-    np.testing.assert_allclose(network(windows[:3])[2], alone, atol=1e-5)
-    np.testing.assert_allclose(network(windows)[2], alone, atol=1e-5)
+@pytest.mark.parametrize("runtime", ["chosen", "ONNX Runtime"])
+def test_a_vector_does_not_depend_on_its_batch(engine, clip, runtime):
+    network = engine.network("clip") if runtime == "chosen" else OnnxNetwork(clip / "image-int8.onnx", "int8")
+    assert Probes(clip, "image").least_cosine(network) > 0.995
+    windows = np.stack([picture(seed) for seed in range(17)])
+    together = network(windows)
+    for part in (slice(2, 3), slice(0, 3), slice(9, 16), slice(16, 17)):
+        np.testing.assert_allclose(network(windows[part]), together[part], atol=1e-5)
+
+
+@with_openvino
+@pytest.mark.slow
+def test_openvino_reports_nothing_and_holds_on_a_cpu_without_vnni(clip, tmp_path):
+    program = """if True:
+        import pathlib, sys
+        seen = []
+        sys.addaudithook(lambda name, _: name.startswith(("socket.", "os.fork", "subprocess.")) and seen.append(name))
+        from outcrop.extraction import openvino_runtime
+        from outcrop.extraction.runtime import load_network
+        openvino_runtime.has_bf16 = lambda: False  # it does not heed the cap below
+        print(load_network(pathlib.Path(sys.argv[1]), "image", "cpu", "int8").runtime, seen)
+        print([name for name, module in sys.modules.items() if module and "telemetry" in name])
+    """
+    variables = os.environ | {"HOME": str(tmp_path), "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    printed = subprocess.check_output([sys.executable, "-c", program, clip], env=variables, text=True)
+    assert printed.splitlines() == ["OpenVINO []", "[]"]
+    assert not list(tmp_path.iterdir())  # where it would keep its id for this machine
+
+
+def test_windows_cut_on_the_device_are_those_cut_on_the_host(engine, clip):
+    first = Windows(picture(0, 700, 300), np.array([(x, y, x + 224, y + 224) for x, y in ((476, 76), (100, 3))]))
+    parts = [first, Windows.whole(picture(1))]
+    on_device = DeviceNetwork(clip / "image-fp16.onnx", "fp16", [CPU], 224).of_windows(parts)
+    np.testing.assert_allclose(on_device, engine.network("clip", "fp16").of_windows(parts), atol=1e-3)
+
+
+def test_blank_windows_are_computed_once_and_count_as_before(engine):
+    def computed():
+        return BATCH_SIZE.labels("clip")._sum.get()
+
+    pixels = np.full((224, 5 * 224, 3), 251, np.uint8)
+    pixels[:, :224], pixels[101, 330] = picture(0), 0
+    for expected in (3, 2):
+        before, [scale] = computed(), engine.embed_image(pixels, parse_space("clip@1"))
+        assert computed() - before == expected
+        np.testing.assert_allclose(scale.windows, engine.network("clip")(np.stack(np.hsplit(pixels, 5))), atol=1e-5)
 
 
 @pytest.mark.parametrize("precision", ["int8", "fp16"])
@@ -92,7 +143,7 @@ def faulty_int8(clip, tmp_path):
     """CLIP whose int8 graph computes something else, as on a CPU that saturates."""
     import onnx
 
-    for name in ("image-fp32.onnx", "image-probes.npz"):
+    for name in ("image-fp32.onnx", "image-probes.npz", "manifest.json"):
         (tmp_path / name).symlink_to(clip / name)
     model = onnx.load(clip / "image-int8.onnx")
     for weights in model.graph.initializer:
@@ -106,7 +157,7 @@ def faulty_int8(clip, tmp_path):
 def test_a_precision_that_fails_its_check_is_replaced_and_logged_or_refused(faulty_int8, caplog):
     with caplog.at_level(logging.WARNING):
         assert load_network(faulty_int8, "image", "cpu", "auto").precision == "fp32"
-    assert "failed its start-up check in int8" in caplog.text
+    assert "does not work in int8 on ONNX Runtime. It failed its start-up check" in caplog.text
     with pytest.raises(FailedPrecondition, match="start-up check"):
         load_network(faulty_int8, "image", "cpu", "int8")
 

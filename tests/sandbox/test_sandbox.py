@@ -176,3 +176,11 @@ def test_a_worker_dies_with_its_parent_and_never_imports_its_script(tmp_path):
             parent.kill()
         assert parent.stdout.read() == b"started\n"
     wait_until(lambda: is_gone(int(marker.read_text())))
+
+
+def test_a_worker_inherits_no_secret(sandbox, monkeypatch):
+    secrets = "OUTCROP_ADMIN_KEY OUTCROP_TLS_KEY OUTCROP_REDIS_URL OUTCROP_QDRANT_URL AWS_REGION HF_TOKEN".split()
+    for name in (*secrets, "OUTCROP_OCR_MODELS"):
+        monkeypatch.setenv(name, "set")
+    assert [sandbox.run(os.getenv, name) for name in secrets] == [None] * len(secrets)
+    assert sandbox.run(os.getenv, "OUTCROP_OCR_MODELS") == "set"

@@ -66,6 +66,7 @@ def embed(options: Options) -> int:
     """Turn images into vectors: one for each scale, joined end to end."""
     from outcrop.cli.inputs import Failures, each_file, find_files
     from outcrop.cli.output import show
+    from outcrop.client.embedding import AT_ONCE
     from outcrop.client.inputs import path_id
 
     given = [f"{name}={value}" for name in ("scales", "stride", "pooling") if (value := getattr(options, name))]
@@ -84,7 +85,7 @@ def embed(options: Options) -> int:
     failures, files = Failures(), find_files(options.files)
     with connect(options) as client:
         work = functools.partial(client.embed, space=space, precision=options.precision, bulk=len(files) > 1)
-        show(options, each_file(files, work, failures, workers=16), as_json, as_row)
+        show(options, each_file(files, work, failures, workers=AT_ONCE), as_json, as_row)
     return failures.status
 
 

@@ -5,28 +5,39 @@ import math
 import os
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from outcrop.errors import DeadlineExceeded
+from outcrop.extraction.network import Windows
 from outcrop.vectors import Floats
 
-Model = Callable[[NDArray[np.uint8]], Floats]
+Model = Callable[[list[Windows]], Floats]
 _BULK_NICENESS = 12
+_LINGER_SECONDS = 0.025
+
+
+def yield_to_others() -> None:
+    """Lowers the priority of this thread, which only Linux can."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _BULK_NICENESS)
 
 
 @dataclass(eq=False)
 class _Job:
     model: Model
-    windows: Sequence[NDArray[np.uint8]]
+    batch_size: int
+    windows: Windows
     wanted: Callable[[], bool]
     result: Future[Floats] = field(default_factory=Future)
     vectors: Floats | None = None
+    arrived: float = field(default_factory=time.monotonic)
     taken: int = 0
     done: int = 0
 
@@ -35,12 +46,12 @@ class Batcher:
     """Two sets of threads, one for queries and one for bulk work.
 
     A query starts at once on a thread of its own set. Bulk threads start no batch while a query waits, and on Linux
-    the batch that they are in yields the CPU to it.
+    the batch that they are in yields the CPU to it. They wait a moment for a batch to fill, as a full one runs faster.
     """
 
-    def __init__(self, lanes: int, batch_size: int) -> None:
-        self._lanes = lanes
-        self._batch_size = batch_size
+    def __init__(self, lanes: int) -> None:
+        self._idle = {False: lanes, True: lanes}
+        self.lanes = lanes
         self._changed = threading.Condition()
         self._jobs: dict[bool, deque[_Job]] = {False: deque(), True: deque()}
         self._closed = False
@@ -53,10 +64,10 @@ class Batcher:
             thread.start()
 
     def submit(
-        self, model: Model, windows: Sequence[NDArray[np.uint8]], *, bulk: bool, wanted: Callable[[], bool]
+        self, model: Model, batch_size: int, windows: Windows, *, bulk: bool, wanted: Callable[[], bool]
     ) -> Future[Floats]:
-        """`windows` are views of one size, copied a batch at a time. Work stops once `wanted()` is false."""
-        job = _Job(model, windows, wanted)
+        """Work stops once `wanted()` is false."""
+        job = _Job(model, batch_size, windows, wanted)
         with self._changed:
             self._jobs[bulk].append(job)
             self._changed.notify_all()
@@ -72,28 +83,42 @@ class Batcher:
             job.result.cancel()
 
     def _work(self, bulk: bool) -> None:
-        if bulk and sys.platform == "linux":
-            with contextlib.suppress(OSError):
-                os.nice(_BULK_NICENESS)  # on Linux, this thread alone
+        if bulk:
+            yield_to_others()
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._closed or (self._jobs[bulk] and not (bulk and self._jobs[False])))
+                while not self._closed and (delay := self._delay(bulk)) != 0:
+                    self._changed.wait(delay)
                 if self._closed:
                     return
-                batch = self._take(self._jobs[bulk])
+                batch = self._take(bulk)
+                self._idle[bulk] -= 1
                 self._changed.notify_all()
             if batch:
                 self._run(batch)
+            with self._changed:
+                self._idle[bulk] += 1
 
-    def _take(self, jobs: deque[_Job]) -> list[tuple[_Job, slice]]:
+    def _delay(self, bulk: bool) -> float | None:
+        """How long a lane should wait before it takes a batch. None is until something changes."""
+        if not self._jobs[bulk] or (bulk and self._jobs[False]):
+            return None
+        if not bulk or self._waiting(bulk) >= self._jobs[bulk][0].batch_size:
+            return 0
+        return max(0, min(job.arrived for job in self._jobs[bulk]) + _LINGER_SECONDS - time.monotonic())
+
+    def _waiting(self, bulk: bool) -> int:
+        return sum(len(job.windows) - job.taken for job in self._jobs[bulk])
+
+    def _take(self, bulk: bool) -> list[tuple[_Job, slice]]:
         """Fills a batch from the jobs in turn, so that a long strip holds up no other image."""
-        waiting = sum(len(job.windows) - job.taken for job in jobs)
-        # Smaller batches when there is little to do, so that one image is shared among the lanes.
-        room = min(self._batch_size, math.ceil(waiting / self._lanes))
-        kind = jobs[0].model, jobs[0].windows[0].shape
+        jobs, waiting, room = self._jobs[bulk], self._waiting(bulk), self._jobs[bulk][0].batch_size
+        if not bulk or waiting < room:  # then the idle lanes share what there is
+            room = min(room, math.ceil(waiting / self._idle[bulk]))
+        kind = jobs[0].model, jobs[0].windows.size
         batch = []
         for job in list(jobs):
-            if not room or (job.model, job.windows[0].shape) != kind:
+            if not room or (job.model, job.windows.size) != kind:
                 continue
             jobs.remove(job)
             if not job.result.done() and not job.wanted():
@@ -110,7 +135,7 @@ class Batcher:
 
     def _run(self, batch: list[tuple[_Job, slice]]) -> None:
         try:
-            vectors = batch[0][0].model(np.stack([window for job, part in batch for window in job.windows[part]]))
+            vectors = batch[0][0].model([job.windows[part] for job, part in batch])
         except Exception as error:
             with self._changed:
                 for job, _ in batch:

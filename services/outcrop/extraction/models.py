@@ -23,7 +23,7 @@ PRESETS = {
     "densenet121": "timm:densenet121.tv_in1k",
     "resnext101": "timm:resnext101_32x8d.tv_in1k",
 }
-_GRAPHS = "v1"  # raise it when the exported files change, so that they are made again
+_GRAPHS = "v2"  # raise it when the exported files change, so that they are made again
 _PREPROCESSING = 1  # raise it when an image's vector changes, so that old and new vectors do not mix
 
 
@@ -40,6 +40,8 @@ class Manifest:
     """The network is convolutional, and takes a whole image."""
     context_length: int
     """The most tokens that the text encoder reads; 0 without one."""
+    batch: int
+    """How many windows suit a CPU's cache."""
 
     def fingerprint(self, space: Space) -> str:
         """Vectors can be compared when their fingerprints are equal. Precision and device are no part of it."""
@@ -63,13 +65,18 @@ def exported_models() -> dict[str, Manifest]:
     return {path.parent.name.replace("--", ":", 1).replace("--", "/"): Manifest.read(path.parent) for path in manifests}
 
 
-def ensure_model(name: str) -> Path:
+def ensure_model(name: str, *, presets_only: bool = False) -> Path:
     """Returns the model's folder, after downloading and exporting it if this is its first use."""
     if not model_folder(name).is_dir():
         if name not in PRESETS and ":" not in name:
             known = ", ".join(sorted({*PRESETS, *exported_models()}))
             raise NotFound(
                 f"There is no space or model {name!r}. The models are {known}; `outcrop models add` adds more."
+            )
+        if presets_only and name not in PRESETS:
+            raise FailedPrecondition(
+                f"The server does not have the model {name}, and downloads none that a caller names. "
+                f"Run this on the server first: outcrop models add {name}"
             )
         export_model(name, None)
     return model_folder(name)
@@ -83,8 +90,15 @@ def export_model(name: str, weights: Path | None) -> None:
             f"extra, or copy {model_folder(name).name} from another machine's cache into {model_folder('')}."
         )
     target = model_folder(name)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with (target.parent / f".{target.name}.lock").open("w") as lock:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock = (target.parent / f".{target.name}.lock").open("w")
+    except OSError as error:
+        raise FailedPrecondition(
+            f"The model {name} cannot be exported into the cache: {error.strerror}. "
+            f"Run this where the cache can be written: outcrop models add {name}"
+        ) from error
+    with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if weights is None and target.is_dir():
             return

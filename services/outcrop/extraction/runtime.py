@@ -1,110 +1,87 @@
-"""ONNX Runtime sessions, each proved on this machine against vectors from PyTorch before it serves."""
+"""Chooses a runtime, a device and a precision: the fastest that is proved on this machine against PyTorch's vectors."""
 
+import importlib.util
 import logging
-import os
-from dataclasses import dataclass
+import platform
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
-
 from outcrop.errors import FailedPrecondition
-from outcrop.vectors import Floats, unit
+from outcrop.extraction.cuda_runtime import CUDA, DeviceNetwork, tensorrt
+from outcrop.extraction.models import Manifest
+from outcrop.extraction.network import Network
+from outcrop.extraction.onnx_runtime import OnnxNetwork, available_providers
+from outcrop.extraction.probing import Probes
 
 log = logging.getLogger(__name__)
 
-_CUDA = "CUDAExecutionProvider"
-_PREFERRED = {"cpu": ("int8", "fp32"), "cuda": ("fp16", "fp32")}
-_LEAST_COSINE = {"int8": 0.98, "fp16": 0.995, "fp32": 0.999}
+Choice = tuple[str, str, Callable[[], Network]]
+"""A precision, what runs it, and how it is opened."""
 
 
-@dataclass(frozen=True)
-class Network:
-    """One tower of a model, ready to run. Any number of threads may call it."""
-
-    session: onnxruntime.InferenceSession
-    device: str
-    precision: str
-
-    def __call__(self, inputs: NDArray) -> Floats:
-        return _run(self.session, inputs)
-
-    @property
-    def has_maps(self) -> bool:
-        return any(output.name == "maps" for output in self.session.get_outputs())
-
-    def maps(self, inputs: NDArray) -> Floats:
-        """The last convolutional map of each window: windows x rows x columns x channels."""
-        return _run(self.session, inputs, "maps")
-
-
-def load_network(folder: Path, tower: str, device: str, precision: str) -> Network:
-    """Opens the `image` or `text` tower.
+def load_network(folder: Path, tower: str, device: str, precision: str, threads: int = 1) -> Network:
+    """Opens the `image`, `text` or `multilingual` tower.
 
     `device` and `precision` may be `auto`: then the fastest that passes the check is taken. One that is asked for
     by name and does not work is an error.
     """
-    devices = [device]
-    if device == "auto":
-        devices = ["cuda", "cpu"] if _CUDA in onnxruntime.get_available_providers() else ["cpu"]
-    choices = [(d, p) for d in devices for p in (_PREFERRED[d] if precision == "auto" else [precision])]
-    choices = [(d, p) for d, p in choices if (folder / f"{tower}-{p}.onnx").is_file()]
-    problem = f"The model {folder.name} has no {precision} form; use fp32."
-    for number, (device, precision) in enumerate(choices):
-        if number:
-            log.warning("%s Using %s on %s instead.", problem, precision, device)
-        try:
-            session = open_session(folder / f"{tower}-{precision}.onnx", device)
-        except FailedPrecondition as error:
-            problem = str(error)
-            continue
-        if (cosine := least_cosine(session, folder / f"{tower}-probes.npz")) >= _LEAST_COSINE[precision]:
-            log.info(
-                "%s: %s encoder in %s on %s, cosine %.4f to PyTorch", folder.name, tower, precision, device, cosine
-            )
-            return Network(session, device, precision)
-        problem = (
-            f"The {tower} encoder of {folder.name} failed its start-up check in {precision} on {device}: "
-            f"its cosine to the reference is {cosine:.4f}, below {_LEAST_COSINE[precision]}."
-        )
-    raise FailedPrecondition(problem)
-
-
-def open_session(graph: Path, device: str) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # Batches run side by side, a thread each: that scales better than many threads on one batch.
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    if device == "cpu":
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    if _CUDA not in onnxruntime.get_available_providers():
+    probes, has_cuda = Probes(folder, tower), CUDA[0] in available_providers()
+    if device == "cuda" and not has_cuda:
         raise FailedPrecondition(
             "CUDA was asked for, but this ONNX Runtime has no CUDA support. Install Outcrop with its `gpu` extra "
             "instead of `cpu`, or set OUTCROP_DEVICE=cpu."
         )
+    choices = list(_on_gpu(folder, tower, precision)) if has_cuda and device != "cpu" else []
+    if device != "cuda":
+        choices += _on_cpu(folder, tower, precision, probes, threads)
+    problem = f"The model {folder.name} has no {precision} form; use fp32."
+    for number, (precision, runtime, open_network) in enumerate(choices):
+        if number:
+            log.warning("%s Using %s on %s instead.", problem, precision, runtime)
+        try:
+            network = open_network()
+            cosine = probes.require(network, precision)
+        except Exception as error:  # the runtimes raise errors of no common kind
+            problem = f"The {tower} encoder of {folder.name} does not work in {precision} on {runtime}. {error}"
+            continue
+        log.info("%s: %s encoder in %s on %s, cosine %.4f to PyTorch", folder.name, tower, precision, runtime, cosine)
+        return network
+    raise FailedPrecondition(problem)
+
+
+def _on_cpu(folder: Path, tower: str, wanted: str, probes: Probes, threads: int) -> Iterator[Choice]:
+    graphs = _graphs(folder, tower, ("int8", "fp32") if wanted == "auto" else (wanted,))
+    if tower == "image" and platform.machine() == "x86_64" and importlib.util.find_spec("openvino"):
+        from outcrop.extraction.openvino_runtime import OpenVinoNetwork, has_bf16
+
+        rest = probes, Manifest.read(folder).batch, threads
+        if "int8" in graphs:
+            yield "int8", "OpenVINO", partial(OpenVinoNetwork, graphs["int8"], "int8", *rest)
+        elif wanted == "auto" and has_bf16():
+            yield "bf16", "OpenVINO", partial(OpenVinoNetwork, graphs["fp32"], "bf16", *rest)
+    for precision, graph in graphs.items():
+        yield precision, "ONNX Runtime", partial(OnnxNetwork, graph, precision)
+
+
+def _on_gpu(folder: Path, tower: str, wanted: str) -> Iterator[Choice]:
+    import onnxruntime
+
     onnxruntime.preload_dlls()
-    try:
-        providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})]
-        session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
-    except Exception as error:
-        raise FailedPrecondition(f"CUDA could not be started: {error}") from error
-    if _CUDA not in session.get_providers():
-        raise FailedPrecondition("CUDA could not be started: there is no GPU, or its driver or cuDNN is missing.")
-    return session
+    manifest = Manifest.read(folder)
+    for precision, graph in _graphs(folder, tower, ("fp16", "fp32") if wanted == "auto" else (wanted,)).items():
+        if tower != "image":
+            yield precision, "CUDA", partial(OnnxNetwork, graph, precision, [CUDA])
+            continue
+        if precision == "fp16" and not manifest.any_size and importlib.util.find_spec("tensorrt"):
+            yield precision, "TensorRT", partial(_with_tensorrt, graph, manifest.window)
+        yield precision, "CUDA", partial(DeviceNetwork, graph, precision, [CUDA], manifest.window)
 
 
-def least_cosine(session: onnxruntime.InferenceSession, probes: Path) -> float:
-    """How close the session comes to the reference vectors, at worst. -1 if it gives NaN."""
-    with np.load(probes) as reference:
-        vectors = _run(session, reference["inputs"])
-        if vectors.shape != reference["vectors"].shape or not np.isfinite(vectors).all():
-            return -1.0
-        return float((unit(vectors) * unit(reference["vectors"])).sum(axis=1).min())
+def _with_tensorrt(graph: Path, window: int) -> Network:
+    importlib.import_module("tensorrt")  # it loads the libraries that ONNX Runtime then looks for
+    return DeviceNetwork(graph, "fp16", [tensorrt(graph, window), CUDA], window)
 
 
-def _run(session: onnxruntime.InferenceSession, inputs: NDArray, output: str = "vectors") -> Floats:
-    return session.run([output], {session.get_inputs()[0].name: inputs})[0]
+def _graphs(folder: Path, tower: str, precisions: tuple[str, ...]) -> dict[str, Path]:
+    return {p: graph for p in precisions if (graph := folder / f"{tower}-{p}.onnx").is_file()}

@@ -6,6 +6,7 @@ import numpy as np
 
 from outcrop import settings
 from outcrop.errors import InvalidArgument
+from outcrop.extraction.admission import Admission
 from outcrop.extraction.cache import VectorCache, cache_keys
 from outcrop.extraction.engine import Engine
 from outcrop.internal.v1.describing_pb2 import GetMapRequest, GetMapResponse
@@ -14,6 +15,7 @@ from outcrop.pictures import decoding
 from outcrop.pictures.transport import read_image, to_array
 from outcrop.sandbox import Sandbox
 from outcrop.serving.environment import Environment, Service
+from outcrop.serving.metrics import stage
 from outcrop.serving.server import Context
 from outcrop.spaces import DEFAULT_SPACE, Space, parse_space
 from outcrop.v1 import extraction_pb2 as pb
@@ -30,7 +32,9 @@ _PRECISIONS = {pb.PRECISION_INT8: "int8", pb.PRECISION_FP16: "fp16", pb.PRECISIO
 
 def create(environment: Environment) -> Service:
     device = settings.choice("OUTCROP_DEVICE", ("auto", "cpu", "cuda"))
-    engine = Engine(environment.threads, device, settings.choice("OUTCROP_PRECISION", ("auto", *settings.PRECISIONS)))
+    precision = settings.choice("OUTCROP_PRECISION", ("auto", *settings.PRECISIONS))
+    engine = Engine(environment.threads, device, precision, presets_only=not environment.transient)
+    admit = Admission(always=4 * environment.threads)
     environment.cleanup.callback(engine.close)
     # Apart, so that a query's image is not decoded behind those of a large job.
     sandboxes = {
@@ -42,12 +46,13 @@ def create(environment: Environment) -> Service:
         engine.embed_text("map", DEFAULT_SPACE)
         sandboxes[False].run(decoding.warm_up)
 
-    return Service({"extraction": [Extraction(engine, sandboxes), Maps(engine)]}, warm_up=warm_up)
+    return Service({"extraction": [Extraction(engine, sandboxes, admit), Maps(engine, admit)]}, warm_up=warm_up)
 
 
 class Extraction(ExtractionServiceServicer):
-    def __init__(self, engine: Engine, sandboxes: dict[bool, Sandbox]) -> None:
+    def __init__(self, engine: Engine, sandboxes: dict[bool, Sandbox], admit: Admission) -> None:
         self._engine = engine
+        self._admit = admit
         self._sandboxes = sandboxes
 
     def GetSpace(self, request: pb.GetSpaceRequest, context: Context) -> pb.GetSpaceResponse:
@@ -65,10 +70,12 @@ class Extraction(ExtractionServiceServicer):
                 return pb.EmbedImageResponse(embedding=_embedding(cached), space=self._describe(space))
 
         short_side = space.short_side and round(space.short_side * manifest.window / 224)
-        pixels = read_image(request.image, self._sandboxes[request.bulk], short_side)
-        scales = self._engine.embed_image(
-            pixels, space, precision=precision, bulk=request.bulk, wanted=context.is_active
-        )
+        with self._admit(self._engine.seconds(space, precision), bulk=request.bulk):
+            with stage("decode"):
+                pixels = read_image(request.image, self._sandboxes[request.bulk], short_side)
+            scales = self._engine.embed_image(
+                pixels, space, precision=precision, bulk=request.bulk, wanted=context.is_active
+            )
         for key, scale in zip(keys, scales, strict=False):
             self._cache.put(key, scale.vector)
         embedding = _embedding([scale.vector for scale in scales])
@@ -108,12 +115,14 @@ class Extraction(ExtractionServiceServicer):
 
 
 class Maps(MapServiceServicer):
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, admit: Admission) -> None:
         self._engine = engine
+        self._admit = admit
 
     def GetMap(self, request: GetMapRequest, context: Context) -> GetMapResponse:
         model = parse_space(request.model).model
-        values = self._engine.last_map(to_array(request.pixels), model, bulk=request.bulk, wanted=context.is_active)
+        with self._admit(self._engine.seconds(Space(model, (1,))), bulk=request.bulk):
+            values = self._engine.last_map(to_array(request.pixels), model, bulk=request.bulk, wanted=context.is_active)
         return GetMapResponse(shape=values.shape, values=values.astype("<f4").tobytes())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from outcrop.extraction.models import Manifest, model_folder
-from outcrop.extraction.runtime import Network
+from outcrop.extraction.network import Network
 from outcrop.vectors import Floats, unit
 
 _START, _END = 49406, 49407

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import select
 import signal
 import socket
@@ -32,6 +33,15 @@ _THREAD_COUNTS = (
     "TIFFFILE_NUM_THREADS",
     "IMAGECODECS_NUM_THREADS",
 )
+_SECRET = re.compile(
+    r"^(AWS_|OTEL_|OUTCROP_REDIS_|OUTCROP_\w+_URL)|KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE
+)
+
+
+def _variables() -> dict[str, str]:
+    """A worker reads strangers' files, so it gets no secret."""
+    harmless = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
+    return harmless | dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 class Killed(Exception):
@@ -51,7 +61,7 @@ class Process:
             settings = map(str, (theirs.fileno(), memory_bytes, nice, step_seconds))
             self._popen = subprocess.Popen(
                 [sys.executable, "-P", "-c", "from outcrop.sandbox.worker import main; main()", *settings],
-                env=os.environ | dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=_variables(),
                 stdin=subprocess.PIPE,
                 # Decoders print warnings that name no file, and standard output may be carrying JSON.
                 stdout=subprocess.DEVNULL,

@@ -1,6 +1,8 @@
 """Vectors of images and texts that need not be stored."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from outcrop.client.base import Connection, texts
 from outcrop.client.inputs import ImageInput, image_message
@@ -8,6 +10,8 @@ from outcrop.errors import InvalidArgument
 from outcrop.settings import PRECISIONS
 from outcrop.v1 import extraction_pb2 as pb
 from outcrop.v1.extraction_pb2_grpc import ExtractionServiceStub
+
+AT_ONCE = 32
 
 
 class EmbeddingCalls(Connection):
@@ -25,6 +29,22 @@ class EmbeddingCalls(Connection):
         embedding = ExtractionServiceStub(self._channel).EmbedImage(request).embedding
         values, size = list(embedding.values), embedding.dimension
         return [values[start : start + size] for start in range(0, len(values), size)]
+
+    def embed_all(
+        self, images: Iterable[ImageInput], *, space: str = "", precision: str = "", at_once: int = AT_ONCE
+    ) -> Iterator[list[list[float]]]:
+        """As `embed`, for many images, in their order. With `at_once` under way, the server fills its batches."""
+        running: deque[Future[list[list[float]]]] = deque()
+        pool = ThreadPoolExecutor(at_once)
+        try:
+            for image in images:
+                running.append(pool.submit(self.embed, image, space=space, precision=precision, bulk=True))
+                if len(running) >= 2 * at_once:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def embed_texts(self, words: Iterable[str], *, space: str = "", precision: str = "") -> list[list[float]]:
         """A unit vector for each text, which can be compared with an image's at any scale."""

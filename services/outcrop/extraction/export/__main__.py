@@ -15,17 +15,20 @@ import torch
 
 from outcrop.errors import FailedPrecondition, OutcropError
 from outcrop.extraction.export import towers
-from outcrop.extraction.export.graph import text_graph, vision_graph
+from outcrop.extraction.export.graph import cutting_graph, text_graph, vision_graph
 from outcrop.extraction.export.multilingual import REPOSITORY, export_multilingual
 from outcrop.extraction.export.probes import PROBE_TEXT, probe_windows
 from outcrop.extraction.export.sources import Backbone, load_backbone
 from outcrop.extraction.export.tokenizer import tokenizer_json
 from outcrop.extraction.export.traced import Encoder, trace
 from outcrop.extraction.models import Manifest, model_folder
-from outcrop.extraction.runtime import least_cosine, open_session
+from outcrop.extraction.onnx_runtime import OnnxNetwork
+from outcrop.extraction.probing import Probes
 from outcrop.settings import PRECISIONS
 
 _SAME = 0.9999
+_CACHED_TOKENS = 400  # with fewer, a CPU waits for the weights; with more, it gains nothing
+_LEAST_BATCH = 2
 _OPENAI_B32 = "a208a6d7caf1e981"  # the digest of the weights in whose space the multilingual encoder writes
 
 
@@ -33,10 +36,11 @@ def export(name: str, weights: Path | None, folder: Path) -> None:
     _say("loading the weights" if weights else "downloading the weights")
     backbone = load_backbone(name, weights)
     _say("writing the image encoder")
-    dimension, any_size = _export_images(backbone, folder)
+    dimension, any_size, batch = _export_images(backbone, folder)
+    (folder / "cut.onnx").write_bytes(cutting_graph(backbone.window).SerializeToString())
     context_length = _export_text(backbone, folder) if backbone.library == "open_clip" else 0
     digest = backbone.digest()
-    Manifest(backbone.architecture, digest, dimension, backbone.window, any_size, context_length).write(folder)
+    Manifest(backbone.architecture, digest, dimension, backbone.window, any_size, context_length, batch).write(folder)
     if digest == _OPENAI_B32:
         _export_multilingual(weights and weights / "multilingual", folder)
 
@@ -58,13 +62,14 @@ def _export_multilingual(source: Path | None, folder: Path) -> None:
     )
 
 
-def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool]:
+def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool, int]:
     encoder = Encoder(backbone)
     windows = probe_windows(backbone.window)
     np.savez_compressed(folder / "image-probes.npz", inputs=windows, vectors=(vectors := encoder.vectors(windows)))
     read = towers.clip_vision if backbone.library == "open_clip" else towers.timm_vision
     if _write(folder, "image", lambda p: vision_graph(read(encoder.network, backbone.mean, backbone.std), p)):
-        return vectors.shape[1], False
+        tokens = len(read(encoder.network, backbone.mean, backbone.std).positions) + 1
+        return vectors.shape[1], False, max(_LEAST_BATCH, _CACHED_TOKENS // tokens)
     any_size = backbone.library == "timm" and not backbone.network.pretrained_cfg.get("fixed_input_size")
     for precision in ("fp32", "fp16"):
         (folder / f"image-{precision}.onnx").write_bytes(trace(encoder, backbone.window, precision, any_size=any_size))
@@ -72,7 +77,7 @@ def _export_images(backbone: Backbone, folder: Path) -> tuple[int, bool]:
         raise FailedPrecondition(
             f"The ONNX graph of {backbone.architecture} does not give the vectors that PyTorch does."
         )
-    return vectors.shape[1], any_size
+    return vectors.shape[1], any_size, _LEAST_BATCH
 
 
 def _export_text(backbone: Backbone, folder: Path) -> int:
@@ -104,8 +109,7 @@ def _write(folder: Path, tower: str, build: Callable) -> bool:
 
 
 def _agrees(folder: Path, tower: str) -> bool:
-    session = open_session(folder / f"{tower}-fp32.onnx", "cpu")
-    return least_cosine(session, folder / f"{tower}-probes.npz") >= _SAME
+    return Probes(folder, tower).least_cosine(OnnxNetwork(folder / f"{tower}-fp32.onnx", "fp32")) >= _SAME
 
 
 def _say(step: str) -> None:

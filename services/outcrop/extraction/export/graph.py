@@ -1,4 +1,4 @@
-"""Writes transformers as ONNX graphs in fp32, fp16 or int8, with ONNX Runtime's fused operators."""
+"""Writes transformers as ONNX graphs in fp32, fp16 or int8, of standard operators that any runtime reads."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 from outcrop.extraction.export.transformer import Block, Floats, Linear, Norm, Transformer, rotate
 
-FUSED = "com.microsoft"
 _NORMED_RANGE = 4.2  # standard deviations: clipping and rounding then cost about the same
 _GELU_ZERO = 24  # of the 256 levels, those left for GELU's shallow negative side
 _GELU_LEAST = 0.17
+_value = helper.make_tensor_value_info
 
 Project = Callable[[Linear], str]
 """Applies a linear layer to an input that is quantised once, however many layers read it."""
@@ -46,12 +46,12 @@ def vision_graph(tower: VisionTower, precision: str) -> onnx.ModelProto:
     graph = Graph(precision)
     body, enter = rotate(tower.body)
     side, patch = round(len(tower.positions) ** 0.5), tower.patch
-    x = graph.op("Reshape", "pixels", graph.ints(-1, side, patch, side, patch * 3))
+    # TensorRT takes bytes only to convert them. A CPU moves them faster than their conversions.
+    x = "pixels" if graph.int8 else graph.op("Cast", "pixels", to=graph.float_type)
+    x = graph.op("Reshape", x, graph.ints(-1, side, patch, side, patch * 3))
     x = graph.op("Transpose", x, perm=[0, 1, 3, 2, 4])
     x = graph.op("Reshape", x, graph.ints(-1, side * side, patch * patch * 3))
-    # Not in int8: on line drawings, this one layer would lose more than all the others together.
-    x = graph.op("Cast", x, to=graph.float_type)
-    x = graph.exact(graph.op("Sub", graph.op("Mul", x, graph.floats(1 / 128)), graph.floats(1)))(tower.embed)
+    x = graph.from_pixels(x)(tower.embed)
     # Zeros hold the place of the prefix, which then arrives with the positions, whatever the batch size.
     x = graph.op("Pad", x, graph.ints(0, len(tower.prefix), 0, 0, 0, 0))
     x = graph.op("Add", x, graph.floats(np.concatenate([tower.prefix, tower.positions])))
@@ -77,45 +77,53 @@ def text_graph(tower: TextTower, precision: str) -> onnx.ModelProto:
     return graph.model(graph.exact(x)(body.head), "tokens", TensorProto.INT64, ["texts", "length"])
 
 
+def cutting_graph(window: int) -> onnx.ModelProto:
+    """Cuts `windows` from `images` (pixels x 3), given each one's first pixel and the width of its image."""
+    graph = Graph("fp32")
+    steps = np.arange(window)
+    rows = graph.op("Add", "starts", graph.op("Mul", "widths", graph.constant(steps[:, None], np.int32)))
+    windows = graph.op("Gather", "images", graph.op("Add", rows, graph.constant(steps, np.int32)))
+    places = [_value(name, TensorProto.INT32, ["count", 1, 1]) for name in ("starts", "widths")]
+    inputs = [_value("images", TensorProto.UINT8, ["pixels", 3]), *places]
+    return graph.finish(inputs, windows, _value("windows", TensorProto.UINT8, ["count", window, window, 3]))
+
+
 def _encode(graph: "Graph", body: Transformer, x: str, *, keep: int | None, causal: bool) -> str:
     """Runs the blocks and the last norm. When only token `keep` is wanted, the last block computes no other."""
+    mask = graph.causal_mask() if causal else None
     for block in body.blocks:
-        x = _block(graph, body, block, x, keep=keep if block is body.blocks[-1] else None, causal=causal)
+        alone = keep is not None and block is body.blocks[-1]
+        x = _block(graph, body, block, x, keep=keep if alone else None, mask=None if alone else mask)
     return graph.norm(x, body)
 
 
-def _block(graph: "Graph", body: Transformer, block: Block, x: str, *, keep: int | None, causal: bool) -> str:
+def _block(graph: "Graph", body: Transformer, block: Block, x: str, *, keep: int | None, mask: str | None) -> str:
     project = graph.from_norm(graph.norm(x, body))
     key, value = project(block.key), project(block.value)
     if keep is not None:
         x = graph.tokens(x, keep, keep + 1 or None)
         project = graph.from_norm(graph.norm(x, body))
-    attended = graph.op(
-        "MultiHeadAttention",
-        project(block.query),
-        key,
-        value,
-        domain=FUSED,
-        num_heads=body.heads,
-        unidirectional=int(causal and keep is None),
-    )
+    attended = graph.attention(project, block.query, key, value, body.heads, mask)
     x = graph.op("Add", x, graph.from_signed(attended)(block.mix))
     hidden = graph.from_norm(graph.norm(x, body))(block.expand)
-    if body.quick_gelu:
-        hidden = graph.op("QuickGelu", hidden, domain=FUSED)
-    else:
-        hidden = graph.op("FastGelu" if graph.int8 else "Gelu", hidden, domain=FUSED)
+    hidden = graph.gelu(hidden, quick=body.quick_gelu)
     return graph.op("Add", x, graph.from_gelu(hidden)(block.contract))
 
 
-def _quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+def _quantise(weight: Floats, *, colours: int = 0) -> tuple[NDArray[np.int8], Floats]:
     """Returns int8 weights (inputs x outputs) that no CPU can overflow, and the scale of each output.
 
     x86 CPUs without VNNI add each two neighbouring products in 16 bits, and saturate. Inputs reach 255, so two
     neighbouring weights are kept to a sum of 128. That costs 0.4 bits, where halving the range costs one.
+
+    Where the inputs are pixels of `colours` values, each rounding error is carried to the next pixel's weight. The
+    errors then cancel over smooth areas; plain rounding there would lose more than all other layers together.
     """
     pairs = np.abs(weight[:-1:2] + weight[1::2]).max(axis=0)
-    scale = np.maximum(np.maximum(pairs, np.abs(weight).max(axis=0)) / 127, 1e-12)
+    scale = np.maximum(np.maximum(pairs, np.abs(weight).max(axis=0)) / (126 if colours else 127), 1e-12)
+    if colours:
+        totals = np.rint(np.cumsum((weight / scale).reshape(-1, colours, len(scale)), axis=0, dtype=float))
+        return np.diff(totals, axis=0, prepend=0).reshape(weight.shape).astype(np.int8), scale
     return np.rint(weight / scale).astype(np.int8), scale
 
 
@@ -152,20 +160,53 @@ class Graph:
         """As many rows as the input `tokens` is long."""
         return self.op("Slice", self.floats(table), self.ints(0), self.op("Shape", "tokens", start=1))
 
+    def causal_mask(self) -> str:
+        """What is added to the scores so that none of the input `tokens` sees a later one."""
+        length = self.op("Shape", "tokens", start=1)
+        square = self.op("Expand", self.floats(-1e4), self.op("Concat", length, length, axis=0))
+        return self.op("Trilu", square, self.constant(1, np.int64))
+
     def norm(self, x: str, body: Transformer) -> str:
-        """The stream is centred already, so a layer norm is a division by the root mean square."""
-        ones = self.floats(np.ones(body.width))
-        return self.op("SimplifiedLayerNormalization", x, ones, epsilon=body.epsilon, axis=-1, stash_type=1)
+        return self.op("LayerNormalization", x, self.floats(np.ones(body.width)), epsilon=body.epsilon)
+
+    def gelu(self, x: str, *, quick: bool) -> str:
+        if quick:
+            return self.op("Mul", x, self.op("Sigmoid", self.op("Mul", x, self.floats(1.702))))
+        doubled = self.op("Add", self.op("Erf", self.op("Div", x, self.floats(2**0.5))), self.floats(1))
+        return self.op("Mul", self.op("Mul", x, doubled), self.floats(0.5))
+
+    def attention(self, project: Project, query: Linear, key: str, value: str, heads: int, mask: str | None) -> str:
+        """The query comes as its layer, into which the scale of the scores is folded."""
+        size = len(query.bias) // heads
+
+        def split(x: str) -> str:
+            return self.op("Transpose", self.op("Reshape", x, self.ints(0, 0, heads, size)), perm=[0, 2, 1, 3])
+
+        queries = project(query.scaled(np.full(1, size**-0.5, np.float32)))
+        scores = self.op("MatMul", split(queries), self.op("Transpose", split(key), perm=[0, 1, 3, 2]))
+        weights = self.op("Softmax", self.op("Add", scores, mask) if mask else scores, axis=3)
+        mixed = self.op("Transpose", self.op("MatMul", weights, split(value)), perm=[0, 2, 1, 3])
+        return self.op("Reshape", mixed, self.ints(0, 0, heads * size))
 
     def exact(self, x: str) -> Project:
         return lambda layer: self.op("Add", self.op("MatMul", x, self.floats(layer.weight)), self.floats(layer.bias))
 
+    def from_pixels(self, x: str) -> Project:
+        """For values from 0 to 255, of which a layer expects value / 128 - 1."""
+        if not self.int8:
+            return self.exact(self.op("Sub", self.op("Mul", x, self.floats(1 / 128)), self.floats(1)))
+        x = self._rounded(self.op("Cast", x, to=self.float_type), 1, 0)
+        return lambda layer: self.op(
+            "Add",
+            self._integer_product(x, layer.weight * np.float32(1 / 128), colours=3),
+            self.floats(layer.bias - layer.weight.sum(axis=0)),
+        )
+
     def from_norm(self, x: str) -> Project:
         if not self.int8:
             return self.exact(x)
-        step = _NORMED_RANGE / 127
-        levels = self.op("QuantizeLinear", x, self.floats(step), self.constant(128, np.uint8))
-        return lambda layer: self._integer_product(levels, step, 128, layer.weight, layer.bias)
+        x = self._rounded(x, _NORMED_RANGE / 127, 128)
+        return lambda layer: self.op("Add", self._integer_product(x, layer.weight), self.floats(layer.bias))
 
     def from_signed(self, x: str) -> Project:
         return self._per_token(x, self.op("Abs", x), zero=128, least_step=1e-8) if self.int8 else self.exact(x)
@@ -178,33 +219,31 @@ class Graph:
     def _per_token(self, x: str, magnitudes: str, *, zero: int, least_step: float) -> Project:
         step = self.op("Mul", self.op("ReduceMax", magnitudes, self.ints(-1)), self.floats(1 / (255 - zero)))
         step = self.op("Max", step, self.floats(least_step))
-        # QuantizeLinear takes a scale for each index of one axis, so all tokens are lined up along one.
-        steps = self.op("Reshape", step, self.ints(-1))
-        zeros = self.op("Expand", self.constant(zero, np.uint8), self.op("Shape", steps))
-        levels = self.op("QuantizeLinear", self.op("Flatten", x, axis=2), steps, zeros, axis=0)
-        levels = self.op("Reshape", levels, self.op("Shape", x))
+        x = self._rounded(self.op("Mul", x, self.op("Reciprocal", step)), 1, zero)
 
         def project(layer: Linear) -> str:
-            product = self._integer_product(levels, 1, zero, layer.weight, None)
+            product = self._integer_product(x, layer.weight)
             return self.op("Add", self.op("Mul", product, step), self.floats(layer.bias))
 
         return project
 
-    def _integer_product(self, levels: str, step: float, zero: int, weight: Floats, bias: Floats | None) -> str:
-        rounded, scales = _quantise(weight)
-        inputs = [self.constant(rounded, np.int8), self.floats(step), self.floats(scales)]
-        inputs += [self.constant(zero, np.uint8), "", "" if bias is None else self.floats(bias)]
-        return self.op("MatMulIntegerToFloat", levels, *inputs, domain=FUSED)
+    def _rounded(self, x: str, step: float, zero: int) -> str:
+        """Runtimes fuse the second of these operators with the products that follow, which then run on integers."""
+        levels = self.floats(step), self.constant(zero, np.uint8)
+        return self.op("DequantizeLinear", self.op("QuantizeLinear", x, *levels), *levels)
+
+    def _integer_product(self, rounded: str, weight: Floats, *, colours: int = 0) -> str:
+        levels, scales = _quantise(weight, colours=colours)
+        zeros = self.constant(np.zeros_like(scales), np.int8)
+        weights = self.op("DequantizeLinear", self.constant(levels, np.int8), self.floats(scales), zeros, axis=1)
+        return self.op("MatMul", rounded, weights)
 
     def model(self, result: str, source: str, source_type: int, source_shape: list[str | int]) -> onnx.ModelProto:
-        flat = self.op("Flatten", result, axis=1)
-        self._nodes.append(helper.make_node("Cast", [flat], ["vectors"], to=TensorProto.FLOAT))
-        graph = helper.make_graph(
-            self._nodes,
-            "outcrop",
-            [helper.make_tensor_value_info(source, source_type, source_shape)],
-            [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, [source_shape[0], "dimension"])],
-            self._constants,
-        )
-        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(FUSED, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        vectors = self.op("Cast", self.op("Flatten", result, axis=1), to=TensorProto.FLOAT)
+        output = _value("vectors", TensorProto.FLOAT, [source_shape[0], "dimension"])
+        return self.finish([_value(source, source_type, source_shape)], vectors, output)
+
+    def finish(self, inputs: list[onnx.ValueInfoProto], result: str, output: onnx.ValueInfoProto) -> onnx.ModelProto:
+        nodes = [*self._nodes, helper.make_node("Identity", [result], [output.name])]
+        graph = helper.make_graph(nodes, "outcrop", inputs, [output], self._constants)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)

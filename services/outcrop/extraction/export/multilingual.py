@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from outcrop.extraction.export.graph import FUSED, Graph
+from outcrop.extraction.export.graph import Graph
 from outcrop.extraction.export.probes import PROBE_TEXT
 from outcrop.extraction.export.transformer import Floats, Linear
 
@@ -39,9 +39,12 @@ def export_multilingual(source: Path | None, folder: Path) -> None:
 def _graph(weights: Weights) -> onnx.ModelProto:
     graph = Graph("fp32")
 
-    def linear(x: str, name: str) -> str:
+    def layer(name: str) -> Linear:
         matrix = weights[f"{name}.weight"].T
-        return graph.exact(x)(Linear(matrix, weights.get(f"{name}.bias", np.zeros_like(matrix[0]))))
+        return Linear(matrix, weights.get(f"{name}.bias", np.zeros_like(matrix[0])))
+
+    def linear(x: str, name: str) -> str:
+        return graph.exact(x)(layer(name))
 
     def add_and_norm(x: str, y: str, name: str) -> str:
         gain, shift = (graph.floats(weights[f"{name}.{part}"]) for part in ("weight", "bias"))
@@ -51,10 +54,10 @@ def _graph(weights: Weights) -> onnx.ModelProto:
     x = graph.op("Cast", graph.op("Gather", table, "tokens"), to=graph.float_type)
     x = add_and_norm(x, graph.positions(weights["embeddings.position_embeddings.weight"]), "embeddings.LayerNorm")
     for n in range(_LAYERS):
-        parts = [linear(x, f"{n}.attention.{part}_lin") for part in "qkv"]
-        attended = graph.op("MultiHeadAttention", *parts, domain=FUSED, num_heads=_HEADS)
+        key, value = (linear(x, f"{n}.attention.{part}_lin") for part in "kv")
+        attended = graph.attention(graph.exact(x), layer(f"{n}.attention.q_lin"), key, value, _HEADS, None)
         x = add_and_norm(x, linear(attended, f"{n}.attention.out_lin"), f"{n}.sa_layer_norm")
-        hidden = graph.op("Gelu", linear(x, f"{n}.ffn.lin1"), domain=FUSED)
+        hidden = graph.gelu(linear(x, f"{n}.ffn.lin1"), quick=False)
         x = add_and_norm(x, linear(hidden, f"{n}.ffn.lin2"), f"{n}.output_layer_norm")
     mean = graph.op("ReduceMean", x, graph.ints(1))
     return graph.model(linear(mean, "linear"), "tokens", onnx.TensorProto.INT64, ["texts", "length"])

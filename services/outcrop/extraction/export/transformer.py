@@ -69,8 +69,7 @@ def after_norm(norm: Norm, layer: Linear) -> Linear:
 def rotate(model: Transformer) -> tuple[Transformer, Floats]:
     """Returns the same model on a centred, rotated stream, and the matrix that takes tokens into that stream."""
     random = np.random.default_rng(0)
-    rotation = _rotation(model.width, random)
-    enter = rotation - rotation.mean(axis=0)
+    enter = _centring_rotation(model.width, random)
     per_head = np.kron(np.eye(model.heads, dtype=np.float32), _rotation(model.width // model.heads, random))
     per_head = per_head.astype(np.float32)
 
@@ -93,3 +92,10 @@ def rotate(model: Transformer) -> tuple[Transformer, Floats]:
 
 def _rotation(size: int, random: np.random.Generator) -> Floats:
     return np.linalg.qr(random.standard_normal((size, size)))[0].astype(np.float32)
+
+
+def _centring_rotation(size: int, random: np.random.Generator) -> Floats:
+    """Drops a vector's mean and turns the rest within the vectors of mean zero, so that a layer norm still fits."""
+    ones = np.ones((size, 1))
+    before, after = (np.linalg.qr(np.hstack([ones, random.standard_normal((size, size - 1))]))[0] for _ in range(2))
+    return (before[:, 1:] @ after[:, 1:].T).astype(np.float32)
