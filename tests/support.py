@@ -22,7 +22,7 @@ def outcrop(*arguments, status=0, cwd=None, **variables):
     command = [*OUTCROP, *map(str, arguments)]
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     done = subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=600)
-    assert done.returncode == status, done.stderr
+    assert done.returncode in np.atleast_1d(status), done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     done.lines = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in command else None
     return done

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from outcrop import settings
 from outcrop.client.transport import MAX_MESSAGE_BYTES, PING_SECONDS
 from outcrop.errors import FailedPrecondition
-from outcrop.serving import tls
+from outcrop.serving import health, tls
 from outcrop.serving.calls import Calls
 from outcrop.serving.guards import Guard, require_safe
 
@@ -52,10 +52,9 @@ class Server:
             maximum_concurrent_rpcs=most_calls,
         )
         self._names = [_register(servicer, self._server) for servicer in servicers]
-        self._health = health.HealthServicer()
+        self._health = health.Health(self._names)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
-        self.set_ready(False)
         try:
             if certificate and not is_socket:
                 port = self._server.add_secure_port(address, tls.credentials(certificate))
@@ -71,13 +70,11 @@ class Server:
         self._server.start()
 
     def set_ready(self, ready: bool = True) -> None:
-        status = health_pb2.HealthCheckResponse.SERVING if ready else health_pb2.HealthCheckResponse.NOT_SERVING
-        for name in ("", *self._names):
-            self._health.set(name, status)
+        self._health.report(ready=ready)
 
     def stop(self, grace_seconds: float) -> threading.Event:
         """Takes no new call, and gives those that are running time to finish. The event is set when they have."""
-        self._health.enter_graceful_shutdown()
+        self._health.report(ready=False, ended=True)
         return self._server.stop(grace_seconds)
 
 
