@@ -49,8 +49,8 @@ def need(*things):
             missing(f"needs {thing}; .ci/packages lists Debian's packages")
 
 
-def first_block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
 def npm_package(folder):
@@ -68,9 +68,11 @@ def typescript(folder):
     (user / "package.json").write_text('{"type": "module"}')
     run("npm", "install", "--prefer-offline", *package.glob("*.tgz"), cwd=user)
     shutil.copy(SOURCES / "driver.ts", user)
-    (user / "example.ts").write_text(first_block("clients/typescript/README.md", "ts"))
+    example, generated_calls = blocks("clients/typescript/README.md", "ts")
+    (user / "example.ts").write_text(example)
+    (user / "more.ts").write_text(example + generated_calls)
     options = ["--strict", "--target", "es2023", "--module", "nodenext", "--types", "node"]
-    run(package / "node_modules/.bin/tsc", *options, "driver.ts", "example.ts", cwd=user)
+    run(package / "node_modules/.bin/tsc", *options, "driver.ts", "example.ts", "more.ts", cwd=user)
     return Build(["node", user / "driver.js"], ["node", user / "example.js"])
 
 
@@ -81,7 +83,7 @@ def go(folder):
     for name in ("driver", "example"):
         (source / name).mkdir()
     shutil.copy(SOURCES / "driver.go", source / "driver")
-    (source / "example/main.go").write_text(first_block("clients/go/README.md", "go"))
+    (source / "example/main.go").write_text(blocks("clients/go/README.md", "go")[0])
     offline = {"GO111MODULE": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0", "GOPATH": f"{folder}:{GO_LIBRARIES}"}
     options = {"cwd": source, "env": os.environ | offline}
     quickly = "-gcflags=all=-N -l -dwarf=false"
@@ -98,7 +100,7 @@ def java(folder):
     generated.mkdir()
     plugin = ["--plugin=protoc-gen-grpc-java=/usr/bin/grpc_java_plugin", f"--grpc-java_out={generated}"]
     run("/usr/bin/protoc", f"-I{PROTOS}", f"--java_out={generated}", *plugin, *public_files())
-    (folder / "Example.java").write_text(first_block("clients/java/README.md", "java"))
+    (folder / "Example.java").write_text(blocks("clients/java/README.md", "java")[0])
     path = ["--class-path", os.pathsep.join(map(str, [classes, *JARS]))]
     quickly = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
     javac = ["javac", *(f"-J{flag}" for flag in quickly), "--release", "17", "-encoding", "UTF-8", "-d", classes, *path]

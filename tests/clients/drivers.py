@@ -13,7 +13,7 @@ kind of error, its cause and its message. A COUNT of 0 means all.
 | get ID, update ID IF_REVISION READER... | The revision. An update removes the field `basin`. |
 | delete ID | true or false |
 | search COUNT TEXT, figures COUNT | Caption labels, under FILTER. |
-| search-image COUNT PATH | Caption labels. |
+| search-image COUNT PATH, search-part FIGURE | Caption labels. The part is the left half. |
 | classify PATH LABEL... | Labels. |
 | documents COUNT | Ids. |
 | changes COUNT CURSOR, follow COUNT CURSOR | The cursor of each batch. |

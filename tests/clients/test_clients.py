@@ -97,7 +97,7 @@ class TestScenario:
 
     def test_curl_as_the_manual_has_it(self, archive, files):
         builds.need("curl")
-        script = builds.first_block("docs/http.md", "sh")
+        script = builds.blocks("docs/http.md", "sh")[0]
         assert "http://127.0.0.1:7480" in script
         command = ["bash", "-ec", script.replace("http://127.0.0.1:7480", archive.url)]
         variables = environment(CURL_CA_BUNDLE=archive.ca, **archive.variables)
@@ -224,6 +224,12 @@ class TestRequests:
         [request] = scripted.requests
         assert {name: from_message(value) for name, value in request.changes.metadata.items()} == {"basin": None}
         assert request.options.HasField("if_revision") and request.changes.HasField("readers")
+
+    def test_a_search_by_a_part_of_a_figure(self, driver, scripted):
+        scripted.will({"hits": [{"figure": {"caption_label": "Plate 3"}}]})
+        assert driver("search-part", "f1") == ["Plate 3"]
+        [request] = scripted.requests
+        assert (request.collection, request.example.figure_id, request.example.box.x1) == ("acme", "f1", 0.5)
 
     def test_filters_are_those_of_the_python_client(self, driver, scripted):
         scripted.will(then={"next_page_token": ""})

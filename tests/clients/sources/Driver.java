@@ -95,6 +95,10 @@ public class Driver {
       case "delete" -> fields.add(client.delete(a));
       case "search" -> fields.addAll(first(a, client.search(b, FILTER).map(Driver::label)));
       case "search-image" -> fields.addAll(first(a, client.search(Images.of(Path.of(b))).map(Driver::label)));
+      case "search-part" -> {
+        var example = outcrop.v1.Example.newBuilder().setFigureId(a).setBox(Box.newBuilder().setX1(0.5f).setY1(1));
+        client.search(SearchRequest.newBuilder().setExample(example).build()).map(Driver::label).forEach(fields::add);
+      }
       case "classify" -> client
           .classify(Images.of(Path.of(a)), words.stream().skip(1).toArray(String[]::new))
           .forEach(prediction -> fields.add(prediction.getLabel()));

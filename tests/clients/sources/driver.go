@@ -119,6 +119,10 @@ func run(command string, words []string) (fields []any, err error) {
 			return nil, err
 		}
 		return first(words[0], client.Search(ctx, &pb.SearchRequest{Example: outcrop.Like(image)}), label)
+	case "search-part":
+		example := outcrop.LikeFigure(words[0])
+		example.Box = &pb.Box{X1: 0.5, Y1: 1}
+		return first("0", client.Search(ctx, &pb.SearchRequest{Example: example}), label)
 	case "classify":
 		image, err := outcrop.ImageFile(words[0])
 		if err != nil {

@@ -1,8 +1,10 @@
 // Carries out a command for each line of its input. tests/clients/drivers.py describes them.
+import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 
-import { between, Client, DocumentState, FailureCause, inBox, is, near, not, OutcropError } from "outcrop-client";
+import { Client, DocumentState, FailureCause, fromValue, type Hit, OutcropError, toValue } from "outcrop-client";
+import { between, inBox, is, near, not } from "outcrop-client";
 import { ClassificationService } from "outcrop-client/v1/classification";
 import { DocumentService } from "outcrop-client/v1/documents";
 
@@ -25,9 +27,13 @@ const filter = [
   not(is("cored", false)),
 ];
 
+for (const plain of [...Object.values(metadata), 2n ** 60n, null]) assert.deepEqual(fromValue(toValue(plain)), plain);
+
 let connected: Client | undefined;
 let client: Client;
 let signal: AbortSignal | undefined;
+
+const label = (hit: Hit) => hit.figure?.captionLabel;
 
 async function first<T>(count: string, items: AsyncIterable<T>, show: (item: T) => unknown): Promise<unknown[]> {
   const shown = [];
@@ -66,9 +72,11 @@ async function run(command: string, ...words: string[]): Promise<unknown[]> {
     case "delete":
       return [await client.delete(a)];
     case "search":
-      return first(a, client.search({ text: b, filter }), (hit) => hit.figure?.captionLabel);
+      return first(a, client.search({ text: b, filter }), label);
     case "search-image":
-      return first(a, client.search({ image: b }), (hit) => hit.figure?.captionLabel);
+      return first(a, client.search({ image: b }), label);
+    case "search-part":
+      return first("0", client.search({ figureId: a, box: { x0: 0, y0: 0, x1: 0.5, y1: 1 } }), label);
     case "classify":
       return (await client.classify(a, { labels: words.slice(1) })).map((prediction) => prediction.label);
     case "documents":

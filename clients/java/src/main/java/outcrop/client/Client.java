@@ -65,7 +65,7 @@ public final class Client implements AutoCloseable {
       return this;
     }
 
-    /** A PEM file of the authorities that sign the server's certificate. Default: OUTCROP_TLS_CA, or the public ones. */
+    /** A PEM file of the authorities that sign the server's certificate. Default: OUTCROP_TLS_CA, or public ones. */
     public Builder ca(Path ca) {
       this.ca = ca.toString();
       return this;
