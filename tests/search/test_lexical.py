@@ -35,3 +35,21 @@ def test_a_name_matches_better_than_its_parts_in_another_order():
 @given(st.text(max_size=200))
 def test_any_caption_holds_all_of_its_own_words(text):
     assert query_words(text).keys() <= figure_words(Figure(caption=text), "").keys()
+
+
+@pytest.mark.parametrize(
+    ("query", "caption"),
+    [
+        ("sísmica", "Seismic section"),
+        ("stratigraphic", "Coluna estratigráfica"),
+        ("hidráulica", "Hydraulic conductivity"),
+        ("Photomicrographie", "Fotomicrografia"),
+        ("geology", "Geological map"),
+    ],
+)
+def test_a_term_meets_its_cognate_and_counts_for_less_than_itself(query, caption):
+    def score(text):
+        own = figure_words(Figure(caption=text, page=1), "")
+        return sum(weight * own.get(word, 0) for word, weight in query_words(query).items())
+
+    assert score(query) > 2 * score(caption) > 0 == score("Garnet and granite in thin section")

@@ -10,6 +10,7 @@ import pytest
 
 from outcrop.errors import FailedPrecondition, InvalidArgument
 from outcrop.store.blobs import open_store, token
+from outcrop.store.bucket import BucketError
 from tests.s3 import KEY_ID, SECRET
 
 pytestmark = pytest.mark.slow
@@ -90,7 +91,7 @@ def test_an_outage_is_an_os_error_and_then_it_is_over(relay, tmp_path, answer, n
     for attempt in (lambda: blobs.read("a"), lambda: blobs.create("a", b"1")):
         with pytest.raises(OSError, match=words) as raised:
             attempt()
-        assert (type(raised.value), raised.value.errno) == (OSError, number)
+        assert (type(raised.value), raised.value.errno) == (BucketError, number)
     relay.fault = working
     blobs.create("a", b"2")
     assert blobs.read("a") == b"2"
@@ -108,7 +109,7 @@ def test_a_wrong_setting_is_named_and_no_credential_is(relay, tmp_path, monkeypa
     monkeypatch.setenv(name, value)
     with pytest.raises(OSError, match=words) as raised:
         open_store(tmp_path)
-    assert type(raised.value) is OSError
+    assert type(raised.value) is BucketError
     assert not any(secret in "".join(traceback.format_exception(raised.value)) for secret in (KEY_ID, SECRET))
 
 

@@ -1,8 +1,10 @@
 """A figure's words and a query's words as sparse vectors, whose product the index turns into BM25."""
 
+import functools
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
 from outcrop.search.index.contract import Sparse
@@ -12,6 +14,9 @@ from outcrop.words import fold, words
 _K, _B = 1.2, 0.5
 _COMPOUND = re.compile(r"[^\W_]++(?:[-\u2010-\u2015\u2212/._][^\W_]++)+")
 _MOST_PARTS = 6
+_STEM_LETTERS, _STEM_WEIGHT = 6, 0.5
+# Where the languages of Western Europe spell the same Greek or Latin root differently.
+_SPELLINGS = {"^es(?=[cpqt])": "s", "ph": "f", "c|qu?": "k", "h": "", "z": "s", "y|ei": "i", r"(.)\1": r"\1"}
 _STOP_WORDS = frozenset(
     words(
         "a an and are as at by for from in is of on or showing that the to with o e de do da dos das em no na "
@@ -26,22 +31,24 @@ def figure_words(figure: Figure, source: str) -> Sparse:
     named = " ".join([figure.kind, figure.subkind, *figure.labels])
     file_name = PureWindowsPath(source).stem if not figure.HasField("page") else ""  # it reads either kind of slash
     counts: dict[int, float] = {}
-    for text, weight, usual_length in (
-        (figure.caption, 1, 40),
-        (figure.text, 0.7, 80),
-        (named, 1, 4),
-        (file_name, 0.5, 4),
+    for text, weight, usual_length, stemmed in (
+        (figure.caption, 1, 40, True),
+        (figure.text, 0.7, 80, False),
+        (named, 1, 4, True),
+        (file_name, 0.5, 4, True),
     ):
         tokens = _tokens(text)
         norm = 1 - _B + _B * min(len(tokens) / usual_length, 5)
-        for token, count in Counter(tokens).items():
+        for token, count in Counter([*tokens, *(_stems(tokens) if stemmed else ())]).items():
             counts[_number(token)] = counts.get(_number(token), 0) + weight * count / norm
     return {number: count * (_K + 1) / (count + _K) for number, count in sorted(counts.items())}
 
 
 def query_words(text: str) -> Sparse:
     tokens = set(_tokens(text))
-    return dict.fromkeys(sorted(map(_number, tokens - _STOP_WORDS or tokens)), 1.0)
+    tokens = tokens - _STOP_WORDS or tokens
+    weights = dict.fromkeys(map(_number, _stems(tokens)), _STEM_WEIGHT) | dict.fromkeys(map(_number, tokens), 1.0)
+    return dict(sorted(weights.items()))
 
 
 def _tokens(text: str) -> list[str]:
@@ -52,6 +59,18 @@ def _tokens(text: str) -> list[str]:
         runs = ("".join(parts[start:stop]) for start in range(len(parts)) for stop in range(start + 2, len(parts) + 1))
         tokens += [word for run in runs for word in words(run)]
     return tokens
+
+
+def _stems(tokens: Iterable[str]) -> list[str]:
+    """Technical terms are what the text encoders know least, and what languages share: seismic, sísmica, sismique."""
+    return [stem for token in tokens if token.isalpha() and (stem := _stem(token))]
+
+
+@functools.lru_cache(1 << 16)
+def _stem(word: str) -> str:
+    for spelling, plain in _SPELLINGS.items():
+        word = re.sub(spelling, plain, word)
+    return f"{word[:_STEM_LETTERS]}~" if len(word) >= _STEM_LETTERS else ""
 
 
 def _number(token: str) -> int:

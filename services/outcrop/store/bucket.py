@@ -34,6 +34,13 @@ _ABANDONED_SECONDS = 24 * 3600
 _FULL = ("QuotaExceeded", "XMinioStorageFull", "InsufficientStorage", "507")
 
 
+class BucketError(OSError):
+    """The bucket cannot be used just now. A write may have happened all the same."""
+
+    def __str__(self) -> str:
+        return f"The store in {self.strerror}."
+
+
 class Bucket:
     """Drafts and local copies lie in the folder for temporary files."""
 
@@ -71,7 +78,7 @@ class Bucket:
                     return
                 raise FileExistsError(errno.EEXIST, "The key is taken", key)
             time.sleep(pause)  # S3 also refuses while a rival's PUT is under way, and that one may fail
-        raise OSError(errno.EBUSY, f"{self} refuses to create an object that it does not hold")
+        raise BucketError(errno.EBUSY, f"{self} refuses to create an object that it does not hold")
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[BinaryIO]:
@@ -144,12 +151,12 @@ class Bucket:
             text = str(error)
             code = re.search(r"<Code>(\w+)</Code>", text) or re.search(r"status code: (\d+)", text)
             if not code:
-                raise OSError(errno.EIO, f"{self} {_silence(text)}") from None
+                raise BucketError(errno.EIO, f"{self} {_silence(text)}") from None
             if key and code[1] == "NoSuchKey":  # a 404 of the bucket, or of a proxy, says nothing about the key
                 raise FileNotFoundError(errno.ENOENT, "No such object", key) from None
             if key and code[1] in ("InvalidRange", "416"):
                 raise EOFError from None
-            raise OSError(errno.ENOSPC if code[1] in _FULL else errno.EIO, f"{self} answers {code[1]}") from None
+            raise BucketError(errno.ENOSPC if code[1] in _FULL else errno.EIO, f"{self} answers {code[1]}") from None
 
 
 def _silence(text: str) -> str:
