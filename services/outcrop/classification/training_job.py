@@ -81,13 +81,17 @@ def read_vectors(
     blobs: Blobs, examples: Sequence[StoredExample], spaces: Sequence[Space]
 ) -> tuple[list[StoredExample], Features]:
     """The figures that have vectors in every space, and those vectors."""
-    kept, rows = [], []
-    for example in examples:
+
+    def read(example: StoredExample) -> list[Embedding]:
         with contextlib.suppress(FileNotFoundError):  # its document was deleted a moment ago
-            embeddings = [Embedding.FromString(blobs.read_span(span)) for span in example.embeddings]
-            if sum(bool(embedding.values) for embedding in embeddings) == len(spaces):
-                kept.append(example)
-                rows.append([scale_vectors(embedding) for embedding in embeddings])
+            return [Embedding.FromString(blobs.read_span(span)) for span in example.embeddings]
+        return []
+
+    kept, rows = [], []
+    for example, embeddings in zip(examples, blobs.map(read, examples), strict=True):
+        if sum(bool(embedding.values) for embedding in embeddings) == len(spaces):
+            kept.append(example)
+            rows.append([scale_vectors(embedding) for embedding in embeddings])
     return kept, {space.name: np.array([row[index] for row in rows]) for index, space in enumerate(spaces)}
 
 
@@ -126,7 +130,7 @@ def _examples(
     copies = exact_copies(vectors)
     groups = linked(len(stored), [example.group for example in stored], copies)
     groups = with_near_copies(
-        merged(vectors), groups, lambda rows: [blobs.read_span(stored[r].thumbnail) for r in rows]
+        merged(vectors), groups, lambda rows: list(blobs.read_spans(stored[r].thumbnail for r in rows))
     )
     labels, names = [example.labels for example in stored], [f"figure {example.id}" for example in stored]
     examples = examples_of(labels, names, settings.structure, groups, copies)

@@ -64,10 +64,14 @@ class Figures(FigureServiceServicer):
         uid = self._archive.collection(request.collection).uid
         with self._archive.view() as view:
             found = view.figures_by_id(uid, request.ids, reader_groups(context))
-        for figure_id in filter(found.__contains__, request.ids):
+
+        def read(figure_id: str) -> pb.BatchGetThumbnailsResponse | None:
             with contextlib.suppress(FileNotFoundError):  # its document was deleted a moment ago
                 jpeg = self._archive.blobs.read_span(found[figure_id].record.thumbnail)
-                yield pb.BatchGetThumbnailsResponse(figure_id=figure_id, jpeg=jpeg)
+                return pb.BatchGetThumbnailsResponse(figure_id=figure_id, jpeg=jpeg)
+            return None
+
+        yield from filter(None, self._archive.blobs.map(read, [own for own in request.ids if own in found]))
 
     def GetFigurePage(self, request: pb.GetFigurePageRequest, context: Context) -> Iterator[pb.GetFigurePageResponse]:
         if not 0 <= request.long_side <= MAX_PAGE_SIDE:

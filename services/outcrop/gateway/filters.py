@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from outcrop.errors import InvalidArgument, NotFound
 from outcrop.internal.v1.index_pb2 import Area, Clause, Interval
-from outcrop.store.facets import BUILT_IN, EVERYONE, metadata_facet, seconds, term
+from outcrop.store.facets import BUILT_IN, EVERYONE, seconds, term
 from outcrop.store.view import Groups, View
 from outcrop.v1.resources_pb2 import Condition, Location, Range, Value
 from outcrop.values import from_message
@@ -45,13 +45,8 @@ def facets_of(view: View, uid: str, field: str, groups: Groups) -> list[str]:
 
 
 def readable(view: View, uid: str, facets: list[str], groups: Groups) -> list[str]:
-    """Those that some document has which the caller may read. To a reader, the others do not exist."""
-    unseen = set() if groups is None else set(facets)
-    for record in view.documents(uid, groups) if unseen else ():
-        unseen.difference_update(metadata_facet(name, value) for name, value in record.document.metadata.items())
-        if not unseen:
-            break
-    return [facet for facet in facets if facet not in unseen]
+    """To a reader, a field that occurs only in hidden documents does not exist."""
+    return [facet for facet in facets if groups is None or view.holds(uid, facet, groups)]
 
 
 def check_location(location: Location) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from outcrop.internal.v1.index_pb2 import Clause
 from outcrop.internal.v1.store_pb2 import CollectionRecord, DocumentRecord, FigureRecord, ItemChange
+from outcrop.store.facets import EVERYONE
 from outcrop.store.log import Cursor
 from outcrop.store.records import COLLECTION, public_figure
 from outcrop.store.sql_filter import where
@@ -183,6 +184,12 @@ class View:
     def fields(self, uid: str) -> list[str]:
         """The facets of every metadata field that the collection has held."""
         return [facet for (facet,) in self._db.execute("SELECT facet FROM fields WHERE collection = ?", (uid,))]
+
+    def holds(self, uid: str, facet: str, groups: frozenset[str]) -> bool:
+        """Whether a figure that these groups may read has the facet."""
+        query = """SELECT 1 FROM facets t CROSS JOIN facets r WHERE t.collection = ? AND t.facet = ?
+            AND r.figure = t.figure AND r.facet = 'reader' AND +r.value IN (SELECT value FROM json_each(?)) LIMIT 1"""
+        return bool(self._one(query, uid, facet, _json(groups | {EVERYONE})))
 
     def obsolete(self) -> list[str]:
         return [key for (key,) in self._db.execute("SELECT key FROM obsolete")]

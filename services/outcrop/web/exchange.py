@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
+import sys
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -11,7 +12,8 @@ import grpc
 from starlette.requests import Request
 from starlette.types import Send
 
-from outcrop.client.channel import GROUPS_HEADER, MAX_MESSAGE_BYTES
+from outcrop.client.channel import GROUPS_HEADER
+from outcrop.client.transport import MAX_MESSAGE_BYTES
 from outcrop.errors import InvalidArgument, OutcropError
 from outcrop.web.failures import Failure, failure_of
 from outcrop.web.messages import merge_json, merge_query, to_json
@@ -61,8 +63,8 @@ class Exchange:
         elif request.method == "PUT" and method.opening:
             opening = getattr(message, method.opening)
             merge_query(query, opening).SetInParent()
-            if hasattr(opening, "size_bytes") and not opening.HasField("size_bytes") and _length(request) is not None:
-                opening.size_bytes = _length(request)
+            if (length := _length(request)) and hasattr(opening, "size_bytes") and not opening.HasField("size_bytes"):
+                opening.size_bytes = min(length, sys.maxsize)  # so a file that is too large is refused at once
             yield message.SerializeToString()
             async for chunk in _chunks(request):
                 yield method.request(chunk=chunk).SerializeToString()

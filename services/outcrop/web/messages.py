@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from google.protobuf import json_format
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from outcrop.errors import InvalidArgument
@@ -53,7 +53,8 @@ def _merge(fields: dict[str, Any], message: Message) -> Message:
         raise InvalidArgument(f"The request is no {message.DESCRIPTOR.name}. {explanation}.") from None
 
 
-def _set(fields: dict[str, Any], message: Descriptor, path: list[str], value: str, parameter: str) -> None:
+def _set(fields: dict[str, Any], message: Any, path: list[str], value: str, parameter: str) -> None:
+    """`message` is the descriptor of what `fields` are to fill."""
     name, *rest = path
     field = message.fields_by_name.get(name) or message.fields_by_camelcase_name.get(name)
     if field is None:

@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from google.protobuf.descriptor import Descriptor, MethodDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
@@ -16,7 +17,7 @@ import outcrop.v1
 @dataclass(frozen=True)
 class Method:
     path: str
-    request: type[Message]
+    request: type[Any]
     reply: type[Message]
     takes_stream: bool
     gives_stream: bool

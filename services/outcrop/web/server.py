@@ -7,6 +7,7 @@ import uvicorn
 
 from outcrop.errors import FailedPrecondition
 from outcrop.web.app import App
+from outcrop.web.tls import renewing_context
 from outcrop.web.upstream import Upstream
 
 _MAX_CONNECTIONS = 1024
@@ -35,10 +36,9 @@ class Web:
             server_header=False,
             limit_concurrency=_MAX_CONNECTIONS,
             timeout_keep_alive=_IDLE_SECONDS,
-            ssl_certfile=tls[0] if tls else None,
-            ssl_keyfile=tls[1] if tls else None,
         )
         config.load()
+        config.ssl = renewing_context(*tls) if tls else None
         listener = _listen(host, int(port))
         shown = "localhost" if host in ("0.0.0.0", "[::]") else host
         self.url = f"{'https' if tls else 'http'}://{shown}:{listener.getsockname()[1]}"

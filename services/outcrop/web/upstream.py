@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import grpc
 
-from outcrop.client.channel import MAX_MESSAGE_BYTES
+from outcrop.client.transport import MAX_MESSAGE_BYTES
 
 Metadata = list[tuple[str, str]]
 T = TypeVar("T")

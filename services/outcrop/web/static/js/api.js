@@ -16,7 +16,8 @@ export const key = {
 };
 
 const authorization = () => (key.get() ? { authorization: `Bearer ${key.get()}` } : {});
-const unreachable = () => new ApiError({ code: "unavailable", message: "The server cannot be reached. Check that Outcrop is running." });
+const unreachable = () =>
+  new ApiError({ code: "unavailable", message: "The server cannot be reached. Check that Outcrop is running." });
 
 function address(method, request) {
   const path = `outcrop.v1.${method.replace("/", "Service/")}`;
@@ -50,7 +51,9 @@ function post(method, request, signal) {
 
 /** `method` is such as "Search/Search". `image` is a file for the request's image. */
 export async function call(method, request, signal, image) {
-  const response = image ? send(address(method, request), { method: "PUT", body: image, signal }) : post(method, request, signal);
+  const response = image
+    ? send(address(method, request), { method: "PUT", body: image, signal })
+    : post(method, request, signal);
   return connected((await response).json());
 }
 
@@ -69,7 +72,7 @@ export async function list(method, request, items, signal, most = Infinity) {
 export async function* stream(method, request, signal) {
   const reader = (await post(method, request, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let part; !(part = await connected(reader.read())).done; ) {
+  for (let part; !(part = await connected(reader.read())).done;) {
     const lines = (rest + part.value).split("\n");
     rest = lines.pop();
     for (const message of lines.map((line) => JSON.parse(line))) {
@@ -90,7 +93,10 @@ export function upload(header, body, onprogress, signal) {
     request.open("PUT", address("Document/UploadDocument", header));
     for (const [name, value] of Object.entries(authorization())) request.setRequestHeader(name, value);
     request.upload.onprogress = (event) => onprogress(event.loaded / (event.total || 1));
-    request.onload = () => (request.status === 200 ? resolve(JSON.parse(request.response).document) : reject(refusal(request.status, request.response)));
+    request.onload = () =>
+      request.status === 200
+        ? resolve(JSON.parse(request.response).document)
+        : reject(refusal(request.status, request.response));
     request.onerror = () => reject(unreachable());
     request.onabort = () => reject(signal.reason);
     signal.addEventListener("abort", () => request.abort());

@@ -10,7 +10,12 @@ const WORDS = /([\p{L}\p{N}][\p{L}\p{N}\p{M}]*)/u;
 const SHOWN_CHARACTERS = 64; // about what two lines of a card hold
 const SEARCHED_CHARACTERS = 2000;
 
-const stem = (word) => word.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/(?<=...)s$/, "");
+const stem = (word) =>
+  word
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/(?<=...)s$/, "");
 
 export function queryWords(text) {
   const words = text.split(WORDS).filter((part, index) => index % 2 && !STOP_WORDS.has(part.toLowerCase()));
@@ -19,7 +24,9 @@ export function queryWords(text) {
 
 /** The text, with the query's words marked. */
 export function marked(text, words) {
-  return words?.size ? text.split(WORDS).map((part, index) => (index % 2 && words.has(stem(part)) ? h("mark", part) : part)) : [text];
+  return words?.size
+    ? text.split(WORDS).map((part, index) => (index % 2 && words.has(stem(part)) ? h("mark", part) : part))
+    : [text];
 }
 
 const isMark = (part) => part instanceof Node;
@@ -32,21 +39,36 @@ function excerpt(where, text, words) {
 }
 
 export function whereFrom(figure) {
-  return h("p.source", { title: figure.source }, h("span", fileName(figure.source)), figure.page && h("span", `p. ${figure.page}`));
+  return h(
+    "p.source",
+    { title: figure.source },
+    h("span", fileName(figure.source)),
+    figure.page && h("span", `p. ${figure.page}`),
+  );
 }
 
 function tags(figure) {
-  return h("p.tags", h("span.kind", kindOf(figure)), figure.labels.slice(0, 3).map((label) => h("span.tag", label)));
+  return h(
+    "p.tags",
+    h("span.kind", kindOf(figure)),
+    figure.labels.slice(0, 3).map((label) => h("span.tag", label)),
+  );
 }
 
 addEventListener("labelled", ({ detail: figure }) => {
-  for (const old of document.querySelectorAll(`.card[data-id="${CSS.escape(figure.id)}"] .tags`)) old.replaceWith(tags(figure));
+  for (const old of document.querySelectorAll(`.card[data-id="${CSS.escape(figure.id)}"] .tags`))
+    old.replaceWith(tags(figure));
 });
 
 export function card(figure, signal, { match, words, note, actions } = {}) {
   const address = changed({ figure: figure.id, match: match && boxText(match) });
-  const caption = marked(figure.caption.slice(0, SHOWN_CHARACTERS), words);
-  const inside = words?.size && !caption.some(isMark) && (excerpt("Caption", figure.caption, words) ?? excerpt("In the picture", figure.text, words));
+  const caption = marked(figure.caption.slice(0, 3 * SHOWN_CHARACTERS), words);
+  const inSight =
+    caption.some(isMark) && caption.slice(0, caption.findIndex(isMark)).join("").length < SHOWN_CHARACTERS;
+  const inside =
+    words?.size &&
+    !inSight &&
+    (excerpt("Caption", figure.caption, words) ?? excerpt("In the picture", figure.text, words));
   return h(
     "li.card",
     { "data-id": figure.id },
@@ -54,13 +76,7 @@ export function card(figure, signal, { match, words, note, actions } = {}) {
       "a.card-link",
       { href: address },
       framed(figure, thumbnail(figure.id, signal), outline(match, "Where it matched")),
-      h(
-        ".card-text",
-        tags(figure),
-        figure.caption && h("p.caption", caption, figure.caption.slice(SHOWN_CHARACTERS, 3 * SHOWN_CHARACTERS)),
-        inside,
-        note && h("p.note", note),
-      ),
+      h(".card-text", tags(figure), figure.caption && h("p.caption", caption), inside, note && h("p.note", note)),
     ),
     h(".card-foot", whereFrom(figure), actions),
   );
@@ -71,7 +87,8 @@ export function grid(cards, label) {
   list.addEventListener("keydown", (event) => {
     const columns = getComputedStyle(list).gridTemplateColumns.split(" ").length;
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
-    const next = step && isShortcut(event) && list.children[[...list.children].indexOf(event.target.closest(".card")) + step];
+    const next =
+      step && isShortcut(event) && list.children[[...list.children].indexOf(event.target.closest(".card")) + step];
     if (!next) return;
     event.preventDefault();
     next.querySelector("a").focus();
@@ -80,5 +97,9 @@ export function grid(cards, label) {
 }
 
 export function placeholders(count) {
-  return h("ul.grid", { role: "status", "aria-label": "Loading" }, Array.from({ length: count }, () => h("li.card.placeholder", h(".frame"), h(".card-text"))));
+  return h(
+    "ul.grid",
+    { role: "status", "aria-label": "Loading" },
+    Array.from({ length: count }, () => h("li.card.placeholder", h(".frame"), h(".card-text"))),
+  );
 }

@@ -36,7 +36,9 @@ export function fill(parent, ...children) {
 export function arrange(parent, children) {
   const staying = new Set(children);
   for (const child of [...parent.children]) if (!staying.has(child)) child.remove();
-  children.forEach((child, index) => parent.children[index] === child || parent.insertBefore(child, parent.children[index]));
+  children.forEach(
+    (child, index) => parent.children[index] === child || parent.insertBefore(child, parent.children[index]),
+  );
 }
 
 export function button(selector, content, onclick, attributes = {}) {
@@ -64,7 +66,8 @@ export function select(options, value, onchange, attributes = {}) {
 
 /** A row of buttons, of which one is pressed. */
 export function segmented(label, options, value, onchange) {
-  const choice = ([own, name]) => button("", name, () => onchange(own), { "aria-pressed": own === value, "data-key": `${label} ${own}` });
+  const choice = ([own, name]) =>
+    button("", name, () => onchange(own), { "aria-pressed": own === value, "data-key": `${label} ${own}` });
   return h(".segmented", { role: "group", "aria-label": label }, options.map(choice));
 }
 

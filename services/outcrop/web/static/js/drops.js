@@ -21,8 +21,20 @@ export function acceptDrops() {
     const searches = !session.mayWrite || (mayBeImage && route.view !== "documents");
     fill(
       cover,
-      searches && zone("search", "Search with this image", "It is not stored.", ({ files }) => files[0] && searchByImage(files[0])),
-      session.mayWrite && zone("upload", "Add to the archive", `Files and folders go into the collection “${session.collection}”.`, addDropped),
+      searches &&
+        zone(
+          "search",
+          "Search with this image",
+          "It is not stored.",
+          ({ files }) => files[0] && searchByImage(files[0]),
+        ),
+      session.mayWrite &&
+        zone(
+          "upload",
+          "Add to the archive",
+          `Files and folders go into the collection “${session.collection}”.`,
+          addDropped,
+        ),
     );
     cover.hidden = false;
   });
@@ -41,23 +53,33 @@ export function acceptDrops() {
 }
 
 function zone(picture, heading, text, take) {
-  const element = h(".drop-zone", { ondrop: (event) => take(event.dataTransfer) }, icon(picture), h("h2", heading), h("p", text));
+  const element = h(
+    ".drop-zone",
+    { ondrop: (event) => take(event.dataTransfer) },
+    icon(picture),
+    h("h2", heading),
+    h("p", text),
+  );
   element.addEventListener("dragover", () => element.classList.add("over"));
   element.addEventListener("dragleave", () => element.classList.remove("over"));
   return element;
 }
 
 function addDropped({ items }) {
-  const dropped = [...items].filter(({ kind }) => kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  const dropped = [...items]
+    .filter(({ kind }) => kind === "file")
+    .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
   attempt(async () => {
-    const found = await Promise.all(dropped.map(([entry, file]) => (entry?.isDirectory ? filesIn(entry) : [{ file, name: file.name }])));
+    const found = await Promise.all(
+      dropped.map(([entry, file]) => (entry?.isDirectory ? filesIn(entry) : [{ file, name: file.name }])),
+    );
     addFiles(found.flat());
   });
 }
 
 async function filesIn(folder) {
   const [reader, found] = [folder.createReader(), []];
-  for (let entries; (entries = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+  for (let entries; (entries = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const entry of entries) {
       if (entry.isDirectory) found.push(await filesIn(entry));
       else found.push({ file: await new Promise((...ends) => entry.file(...ends)), name: entry.fullPath.slice(1) });

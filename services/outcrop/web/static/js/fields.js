@@ -17,7 +17,9 @@ export function valueTitle(field, value) {
 
 /** The parts of an address that filter, each as its test, its field and its value. */
 export function filterParts(params) {
-  return [...params].map(([name, value]) => [...(name.match(/^(is|from|to)\.(.+)/s)?.slice(1) ?? []), value]).filter((part) => part.length === 3);
+  return [...params]
+    .map(([name, value]) => [...(name.match(/^(is|from|to)\.(.+)/s)?.slice(1) ?? []), value])
+    .filter((part) => part.length === 3);
 }
 
 export function conditions(params, except) {
@@ -32,7 +34,10 @@ export function conditions(params, except) {
 /** Each metadata field but the places, under the name that a condition gives it. */
 export async function metadataFields(signal) {
   const fields = await list("Figure/ListFields", here(), "fields", signal, 1000);
-  const named = ({ name, type }) => [Object.hasOwn(BUILT_IN, name) || /^(predicted|metadata)\./.test(name) ? `metadata.${name}` : name, type];
+  const named = ({ name, type }) => [
+    Object.hasOwn(BUILT_IN, name) || /^(predicted|metadata)\./.test(name) ? `metadata.${name}` : name,
+    type,
+  ];
   return [...new Map(fields.filter(({ type }) => type !== "place").map(named))].map(([name, type]) => ({ name, type }));
 }
 

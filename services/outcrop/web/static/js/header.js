@@ -12,8 +12,16 @@ const NEW = "+";
 export function header(views) {
   const brand = h("a.brand", { href: link("search") }, h("img", { src: "icon.svg", alt: "" }), "Outcrop");
   if (!session.key) return brand;
-  const tab = (view) => h("a", { href: link(view.name), "aria-current": view.name === route.view ? "page" : null, "data-key": view.name }, icon(view.icon), view.title);
-  const signOut = session.key.id && button(".button.quiet", [icon("key"), "Sign out"], leave, { title: `Signed in as ${session.key.name}` });
+  const tab = (view) =>
+    h(
+      "a",
+      { href: link(view.name), "aria-current": view.name === route.view ? "page" : null, "data-key": view.name },
+      icon(view.icon),
+      view.title,
+    );
+  const signOut =
+    session.key.id &&
+    button(".button.quiet", [icon("key"), "Sign out"], leave, { title: `Signed in as ${session.key.name}` });
   return [brand, h("nav", { "aria-label": "Views" }, views.map(tab)), h(".header-end", collectionChooser(), signOut)];
 }
 
@@ -39,7 +47,10 @@ function collectionChooser() {
 }
 
 function askForCollection() {
-  const body = [h("p", "A collection keeps its documents, labels and classifiers apart from all others."), field("Name", h("input", { name: "name", required: true, maxlength: 64 }))];
+  const body = [
+    h("p", "A collection keeps its documents, labels and classifiers apart from all others."),
+    field("Name", h("input", { name: "name", required: true, maxlength: 64 })),
+  ];
   ask("New collection", body, "Create", async (data) => {
     const { collection } = await call("Collection/CreateCollection", { collection: data.get("name").trim() });
     session.collections.push(collection.name);

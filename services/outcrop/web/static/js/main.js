@@ -53,7 +53,11 @@ function render() {
 
 function lostView(root) {
   const back = h("a.button", { href: link("search") }, "Go to search");
-  return () => fill(root, empty("alert", "There is no such page", "The address is wrong, or your key does not allow this page.", back));
+  return () =>
+    fill(
+      root,
+      empty("alert", "There is no such page", "The address is wrong, or your key does not allow this page.", back),
+    );
 }
 
 function leave(content) {
@@ -67,7 +71,10 @@ function leave(content) {
 
 async function start() {
   try {
-    const [own, collections] = await Promise.all([call("Key/GetOwnKey", {}), list("Collection/ListCollections", {}, "collections")]);
+    const [own, collections] = await Promise.all([
+      call("Key/GetOwnKey", {}),
+      list("Collection/ListCollections", {}, "collections"),
+    ]);
     session.key = own.key;
     session.collections = [...new Set([...collections.map(({ name }) => name), ...own.key.collections])];
     render();

@@ -24,7 +24,11 @@ async function fetchThumbnails(signal) {
   const ids = Object.keys(images);
   try {
     while (ids.length) {
-      for await (const { figureId, jpeg } of stream("Figure/BatchGetThumbnails", here({ ids: ids.splice(0, BATCH) }), signal)) {
+      for await (const { figureId, jpeg } of stream(
+        "Figure/BatchGetThumbnails",
+        here({ ids: ids.splice(0, BATCH) }),
+        signal,
+      )) {
         for (const image of images[figureId]) image.src = `data:image/jpeg;base64,${jpeg}`;
       }
     }
@@ -44,7 +48,11 @@ export async function imageOf(blob, alt, signal) {
 }
 
 export async function fullImage(figure, signal) {
-  return imageOf(await file("Figure/GetFigureImage", here({ id: figure.id }), signal), figure.caption || "The figure", signal);
+  return imageOf(
+    await file("Figure/GetFigureImage", here({ id: figure.id }), signal),
+    figure.caption || "The figure",
+    signal,
+  );
 }
 
 /** A frame in which a picture lies whole and centred. What is laid over the picture shares its coordinates. */

@@ -14,7 +14,12 @@ export function loading(text = "Loading") {
 
 export function failure(error, retry) {
   const heading = error.code === "unavailable" ? "Outcrop is not answering" : "That did not work";
-  const state = empty("alert", heading, sentence(error.message), retry && button(".button", [icon("retry"), "Try again"], retry));
+  const state = empty(
+    "alert",
+    heading,
+    sentence(error.message),
+    retry && button(".button", [icon("retry"), "Try again"], retry),
+  );
   state.classList.add("failed");
   state.setAttribute("role", "alert");
   return state;
@@ -49,7 +54,12 @@ export function turns(life) {
 }
 
 export function toast(text, { failed = false } = {}) {
-  const note = h(failed ? ".toast.failed" : ".toast", { role: failed ? "alert" : "status" }, icon(failed ? "alert" : "check"), text);
+  const note = h(
+    failed ? ".toast.failed" : ".toast",
+    { role: failed ? "alert" : "status" },
+    icon(failed ? "alert" : "check"),
+    text,
+  );
   const parent = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
   document.querySelector(".toast")?.remove();
   parent.append(note);
@@ -70,8 +80,16 @@ export async function attempt(work) {
 /** A question in a dialog, which stays open until `onconfirm` has worked. It is given the form's data. */
 export function ask(heading, body, verb, onconfirm, { danger = false } = {}) {
   const confirm = async (data) => (await attempt(() => onconfirm(data))) && dialog.close();
-  const actions = h(".actions", button(".button", "Cancel", () => dialog.close()), h(`button.button.${danger ? "danger" : "primary"}`, verb));
-  const dialog = h("dialog.question", { "aria-label": heading, onclose: () => dialog.remove() }, form("", confirm, h("h2", heading), body, actions));
+  const actions = h(
+    ".actions",
+    button(".button", "Cancel", () => dialog.close()),
+    h(`button.button.${danger ? "danger" : "primary"}`, verb),
+  );
+  const dialog = h(
+    "dialog.question",
+    { "aria-label": heading, onclose: () => dialog.remove() },
+    form("", confirm, h("h2", heading), body, actions),
+  );
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -18,7 +18,9 @@ export function download(id, source) {
 
 export function askToDelete({ id, source, figureCount }, done) {
   const text = `“${fileName(source)}” will be deleted for good${figureCount ? `, with its ${counted(figureCount, "figure")} and their labels` : ""}.`;
-  ask("Delete this document?", h("p", text), "Delete", () => call("Document/DeleteDocument", here({ id })).then(done), { danger: true });
+  ask("Delete this document?", h("p", text), "Delete", () => call("Document/DeleteDocument", here({ id })).then(done), {
+    danger: true,
+  });
 }
 
 /** Inputs for the two fields that the chart is drawn by. */
@@ -36,7 +38,10 @@ export function originMetadata(values) {
 }
 
 export function askForOrigin({ id, source, metadata }, done) {
-  const inputs = h(".origin", originFields({ organisation: valueText(metadata.organisation), year: valueText(metadata.year) }));
+  const inputs = h(
+    ".origin",
+    originFields({ organisation: valueText(metadata.organisation), year: valueText(metadata.year) }),
+  );
   const before = Object.fromEntries([...inputs.querySelectorAll("input")].map(({ name, value }) => [name, value]));
   ask(fileName(source), inputs, "Save", (data) => {
     const edited = Object.fromEntries([...data].filter(([name, value]) => value !== before[name]));

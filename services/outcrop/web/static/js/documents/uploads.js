@@ -63,11 +63,16 @@ function update(item, changes) {
 
 async function sendQueued() {
   senders += 1;
-  for (let item; (item = queue.shift()); ) {
+  for (let item; (item = queue.shift());) {
     try {
       await send(item, item.stopper.signal);
     } catch (error) {
-      update(item, error.code === "aborted" ? { state: "taken", clash: undefined } : { state: "failed", problem: error.message, mayRetry: error.code !== "invalid_argument" });
+      update(
+        item,
+        error.code === "aborted"
+          ? { state: "taken", clash: undefined }
+          : { state: "failed", problem: error.message, mayRetry: error.code !== "invalid_argument" },
+      );
     }
   }
   senders -= 1;
@@ -75,14 +80,17 @@ async function sendQueued() {
 
 async function send(item, signal) {
   const { file, collection, metadata, bulk } = item;
-  if (file.size > MAX_BYTES) return update(item, { state: "failed", problem: "The file is over the limit of 2 GiB.", mayRetry: false });
+  if (file.size > MAX_BYTES)
+    return update(item, { state: "failed", problem: "The file is over the limit of 2 GiB.", mayRetry: false });
   update(item, { state: "sending" });
   const [, stem, ending] = item.name.match(/^(.*?)(\.\w+)?$/s);
   let [name, present] = [item.name, await find(collection, item.name, signal)];
-  for (let copy = 2; present && item.clash === "rename"; copy++) present = await find(collection, (name = `${stem} (${copy})${ending ?? ""}`), signal);
+  for (let copy = 2; present && item.clash === "rename"; copy++)
+    present = await find(collection, (name = `${stem} (${copy})${ending ?? ""}`), signal);
   // Two files often share a name, and one must not silently take the other's place.
-  if (present && item.clash !== "replace" && present.state !== "DOCUMENT_STATE_FAILED") {
-    return update(item, { state: (await isSame(file, present)) ? "same" : "taken" });
+  if (present && item.clash !== "replace") {
+    if (!(await isSame(file, present))) return update(item, { state: "taken" });
+    if (!present.failure && !Object.keys(metadata).length) return update(item, { state: "same" });
   }
   const header = { collection, id: name, bulk, changes: { metadata }, options: { ifRevision: present?.revision ?? 0 } };
   const document = await upload(header, file, (sent) => update(item, { sent }), signal);
@@ -108,18 +116,23 @@ export const mayRetry = ({ cause }) => cause === "FAILURE_CAUSE_INTERNAL" || cau
 
 function outcome(document) {
   if (!document) return { state: "failed", problem: "It was deleted before it had been read.", mayRetry: true };
-  if (document.failure) return { state: "failed", problem: document.failure.message, mayRetry: mayRetry(document.failure) };
+  if (document.failure)
+    return { state: "failed", problem: document.failure.message, mayRetry: mayRetry(document.failure) };
   return { state: document.state === "DOCUMENT_STATE_READY" ? "ready" : "reading", figureCount: document.figureCount };
 }
 
 async function watch() {
   if (watching) return;
   watching = true;
-  for (let first; session.key && (first = uploads.find(({ state }) => state === "reading")); ) {
+  for (let first; session.key && (first = uploads.find(({ state }) => state === "reading"));) {
     const { collection } = first;
     const items = uploads.filter((item) => item.state === "reading" && item.collection === collection).slice(0, 200);
     try {
-      const { documents } = await call("Document/BatchGetDocuments", { collection, ids: items.map(({ name }) => name), waitSeconds: 1 });
+      const { documents } = await call("Document/BatchGetDocuments", {
+        collection,
+        ids: items.map(({ name }) => name),
+        waitSeconds: 1,
+      });
       const byId = new Map(documents.map((document) => [document.id, document]));
       for (const item of items) update(item, outcome(byId.get(item.name)));
     } catch (error) {

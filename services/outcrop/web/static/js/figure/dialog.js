@@ -20,7 +20,8 @@ const nextTurn = turns();
 let dialog, shownId, stageName;
 
 const cardOf = (id) => document.querySelector(`main .card[data-id="${CSS.escape(id)}"]`);
-const neighbour = (step) => cardOf(shownId)?.[step < 0 ? "previousElementSibling" : "nextElementSibling"]?.querySelector("a");
+const neighbour = (step) =>
+  cardOf(shownId)?.[step < 0 ? "previousElementSibling" : "nextElementSibling"]?.querySelector("a");
 const close = () => go(changed({ figure: null, match: null }), { replace: true });
 
 function turn(step) {
@@ -39,9 +40,24 @@ export function showFigure(params) {
   }
   if (!dialog?.isConnected) open();
   const heading = h("h2", "Figure");
-  const arrow = (step, name, label) => button(".icon-button", icon(name), () => turn(step), { "aria-label": label, title: label, disabled: !neighbour(step) });
+  const arrow = (step, name, label) =>
+    button(".icon-button", icon(name), () => turn(step), {
+      "aria-label": label,
+      title: label,
+      disabled: !neighbour(step),
+    });
   const body = h(".figure-body");
-  fill(dialog, h(".figure-head", heading, arrow(-1, "left", "Previous figure"), arrow(1, "right", "Next figure"), button(".icon-button", icon("close"), close, { "aria-label": "Close", title: "Close (Esc)" })), body);
+  fill(
+    dialog,
+    h(
+      ".figure-head",
+      heading,
+      arrow(-1, "left", "Previous figure"),
+      arrow(1, "right", "Next figure"),
+      button(".icon-button", icon("close"), close, { "aria-label": "Close", title: "Close (Esc)" }),
+    ),
+    body,
+  );
   dialog.focus();
   load(body, signal, async () => {
     const { figure } = await call("Figure/GetFigure", here({ id }), signal);
@@ -56,7 +72,7 @@ function open() {
   dialog.addEventListener("close", ({ target }) => target.isConnected && close());
   dialog.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (step && isShortcut(event)) turn(step);
+    if (step && isShortcut(event) && !event.target.matches(".enlarged")) turn(step);
   });
   document.body.append(dialog);
   dialog.showModal();
@@ -67,7 +83,15 @@ function stages(figure, match, life) {
   const offered = Object.keys(STAGES).filter((name) => name !== "page" || figure.page);
   function choose(name) {
     const [signal, { draw, meanwhile }] = [nextStage(), STAGES[(stageName = name)]];
-    fill(tabs, segmented("Show", offered.map((own) => [own, STAGES[own].name]), name, choose));
+    fill(
+      tabs,
+      segmented(
+        "Show",
+        offered.map((own) => [own, STAGES[own].name]),
+        name,
+        choose,
+      ),
+    );
     load(stage, signal, () => draw(figure, signal, match), loading(meanwhile));
   }
   choose(offered.includes(stageName) ? stageName : "picture");

@@ -11,26 +11,57 @@ import { empty } from "../states.js";
 import { number, percent } from "../words.js";
 import { pointIn, regionPicker } from "./region.js";
 
+function enlarger(frame) {
+  const toggle = () => {
+    const enlarged = frame.classList.toggle("enlarged");
+    own.setAttribute("aria-pressed", enlarged);
+    frame.tabIndex = enlarged ? 0 : -1;
+    if (enlarged) frame.focus(); // for the arrow keys to scroll it
+    frame.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, (frame.scrollHeight - frame.clientHeight) / 2);
+  };
+  const own = button(".button", [icon("enlarge"), "Enlarge"], toggle, { "aria-pressed": false });
+  return own;
+}
+
 export function pictureStage(figure, signal, match) {
-  const foot = h(".stage-foot");
+  const offered = h(".stage-foot");
   let box;
   const search = () => go(searchFor({ like: figure.id, box: boxText(box) }));
   const picker = regionPicker(offer, search);
   function offer(drawn) {
     box = drawn;
-    if (box) fill(foot, h("p", "Find the figures that contain this part."), button(".button.primary", [icon("search"), "Search this part"], search));
-    else fill(foot, h("p", match && "The outline shows where it matched. ", "Drag on the picture to search for a part of it."), button(".button", [icon("box"), "Select a part"], picker.begin));
+    if (box)
+      fill(
+        offered,
+        h("p", "Find the figures that contain this part."),
+        button(".button.primary", [icon("search"), "Search this part"], search),
+      );
+    else
+      fill(
+        offered,
+        h("p", match && "The outline shows where it matched. ", "Drag on the picture to search for a part of it."),
+        button(".button", [icon("box"), "Select a part"], picker.begin),
+      );
   }
   offer(null);
-  return [framed(figure, sharpening(figure, signal), outline(match, "Where it matched"), picker.layer), foot];
+  const picture = framed(figure, sharpening(figure, signal), outline(match, "Where it matched"), picker.layer);
+  return [picture, h(".stage-foot", offered, enlarger(picture))];
 }
 
 export async function pageStage(figure, signal) {
   try {
-    const image = await imageOf(await file("Figure/GetFigurePage", here({ id: figure.id }), signal), `Page ${figure.page}`, signal);
-    const picture = framed({ width: image.naturalWidth, height: image.naturalHeight }, image, outline(figure.box, "The figure on its page"));
-    const zoom = button(".button", [icon("search"), "Enlarge"], () => zoom.setAttribute("aria-pressed", picture.classList.toggle("enlarged")), { "aria-pressed": false });
-    return [picture, h(".stage-foot", h("p", `Page ${figure.page}, with the figure outlined.`), zoom)];
+    const image = await imageOf(
+      await file("Figure/GetFigurePage", here({ id: figure.id }), signal),
+      `Page ${figure.page}`,
+      signal,
+    );
+    const picture = framed(
+      { width: image.naturalWidth, height: image.naturalHeight },
+      image,
+      outline(figure.box, "The figure on its page"),
+    );
+    picture.classList.add("page");
+    return [picture, h(".stage-foot", h("p", `Page ${figure.page}, with the figure outlined.`), enlarger(picture))];
   } catch (error) {
     if (error.code !== "failed_precondition") throw error;
     return empty("document", "There is no page to show", error.message);
@@ -41,9 +72,14 @@ export async function grainStage(figure, signal) {
   const space = (await status(signal)).spaces.find(({ name }) => name.split("@")[0] === "grains")?.name;
   const chunks = [];
   let summary;
-  for await (const part of stream("Descriptor/Segment", here({ figureId: figure.id, space, overlay: "FILE_FORMAT_JPEG" }), signal)) {
+  for await (const part of stream(
+    "Descriptor/Segment",
+    here({ figureId: figure.id, space, overlay: "FILE_FORMAT_JPEG" }),
+    signal,
+  )) {
     summary ??= part.summary;
-    if (part.overlayChunk) chunks.push(Uint8Array.from(atob(part.overlayChunk), (character) => character.charCodeAt(0)));
+    if (part.overlayChunk)
+      chunks.push(Uint8Array.from(atob(part.overlayChunk), (character) => character.charCodeAt(0)));
   }
   const image = await imageOf(new Blob(chunks, { type: "image/jpeg" }), "The picture with its grains outlined", signal);
   const seek = (event) => {
@@ -57,10 +93,13 @@ export async function grainStage(figure, signal) {
 function grainSummary({ count, coverage, d10, d50, d90, sizeClasses, micrometresPerPixel }) {
   const unit = micrometresPerPixel ? "µm" : "px";
   const measure = (name, value) => h("div", h("dt", name), h("dd", value));
-  const sizes = count > 0 && Object.entries({ D10: d10, D50: d50, D90: d90 }).map(([name, value]) => measure(name, `${number(value)} ${unit}`));
+  const sizes =
+    count > 0 &&
+    Object.entries({ D10: d10, D50: d50, D90: d90 }).map(([name, value]) => measure(name, `${number(value)} ${unit}`));
   const tallest = Math.max(...sizeClasses.map(({ areaShare }) => areaShare));
   const bar = ({ name, least, most, areaShare }) => {
-    const text = `${name} ${number(least)} to ${number(most)} ${unit}: ${percent(areaShare)} of the grains' area`.trim();
+    const text =
+      `${name} ${number(least)} to ${number(most)} ${unit}: ${percent(areaShare)} of the grains' area`.trim();
     return h("li", { title: text, "aria-label": text }, h("i", { "--share": areaShare / tallest }), number(least));
   };
   return h(

@@ -25,6 +25,11 @@ export class Queue {
 
   constructor({ classifier, wrong, filter, signal, onchange }) {
     Object.assign(this, { classifier, wrong, filter, signal, onchange, collection: here().collection });
+    const adopt = ({ detail }) => {
+      for (const { figure } of this.waiting) if (figure.id === detail.id) figure.labels = detail.labels;
+      onchange();
+    };
+    addEventListener("labelled", adopt, { signal });
   }
 
   get labelled() {
@@ -33,7 +38,9 @@ export class Queue {
 
   async fetchMore() {
     await saving;
-    const fresh = (await (this.classifier ? this.suggestions() : this.unlabelled())).filter(({ figure }) => !this.seen.has(figure.id));
+    const fresh = (await (this.classifier ? this.suggestions() : this.unlabelled())).filter(
+      ({ figure }) => !this.seen.has(figure.id),
+    );
     for (const { figure } of fresh) this.seen.add(figure.id);
     this.waiting.push(...fresh);
     this.exhausted ||= !fresh.length;
@@ -41,21 +48,44 @@ export class Queue {
 
   async suggestions() {
     const { name, version } = this.classifier;
-    const [kind, limit] = [this.wrong ? "SUGGESTION_KIND_WRONG" : "SUGGESTION_KIND_NEXT", Math.min(MOST_SUGGESTIONS, BATCH + this.seen.size - (this.wrong ? 0 : this.labelled))];
-    const { suggestions } = await call("Classification/SuggestLabels", here({ name, version, kind, limit, filter: this.filter }), this.signal);
+    const [kind, limit] = [
+      this.wrong ? "SUGGESTION_KIND_WRONG" : "SUGGESTION_KIND_NEXT",
+      Math.min(MOST_SUGGESTIONS, BATCH + this.seen.size - (this.wrong ? 0 : this.labelled)),
+    ];
+    const { suggestions } = await call(
+      "Classification/SuggestLabels",
+      here({ name, version, kind, limit, filter: this.filter }),
+      this.signal,
+    );
     return suggestions.map(({ figure, prediction, reason }) => {
-      const suggested = this.classifier.classes.includes(prediction.label) ? [prediction.label, ...prediction.otherLabels] : [];
-      return { figure, suggested, reason: this.wrong ? `${percent(prediction.confidence)} sure, but it is ${reason}` : reason };
+      const suggested = this.classifier.classes.includes(prediction.label)
+        ? [prediction.label, ...prediction.otherLabels]
+        : [];
+      return {
+        figure,
+        suggested,
+        reason: this.wrong ? `${percent(prediction.confidence)} sure, but it is ${reason}` : reason,
+      };
     });
   }
 
   /** Before there is a classifier, a figure's kind is the suggestion. */
   async unlabelled() {
     this.known ??= (await labelCounts(this.signal)).slice(0, 1000).map(([text]) => ({ text }));
-    const filter = this.known.length ? [...this.filter, { field: "label", anyOf: { values: this.known }, negate: true }] : this.filter;
-    const page = await call("Figure/ListFigures", here({ filter, pageSize: BATCH, pageToken: this.pageToken }), this.signal);
+    const filter = this.known.length
+      ? [...this.filter, { field: "label", anyOf: { values: this.known }, negate: true }]
+      : this.filter;
+    const page = await call(
+      "Figure/ListFigures",
+      here({ filter, pageSize: BATCH, pageToken: this.pageToken }),
+      this.signal,
+    );
     [this.pageToken, this.exhausted] = [page.nextPageToken, !page.nextPageToken];
-    return page.figures.map((figure) => ({ figure, suggested: [figure.subkind || figure.kind], reason: "The kind that Outcrop sees in it" }));
+    return page.figures.map((figure) => ({
+      figure,
+      suggested: [figure.subkind || figure.kind],
+      reason: "The kind that Outcrop sees in it",
+    }));
   }
 
   /** A label that was in doubt is replaced. Any others stay. */

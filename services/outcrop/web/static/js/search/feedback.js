@@ -20,7 +20,12 @@ export class Feedback {
 
   buttons(id) {
     const buttons = Object.entries(MARKS).map(([mark, name]) => {
-      const attributes = { "aria-label": name, title: `${name} (${mark[0].toUpperCase()})`, "aria-keyshortcuts": mark[0], "aria-pressed": this.marks.get(id) === mark };
+      const attributes = {
+        "aria-label": name,
+        title: `${name} (${mark[0].toUpperCase()})`,
+        "aria-keyshortcuts": mark[0],
+        "aria-pressed": this.marks.get(id) === mark,
+      };
       return button(`.icon-button.${mark}`, icon(mark), () => this.toggle(id, mark, buttons), attributes);
     });
     return buttons;
@@ -32,7 +37,10 @@ export class Feedback {
     for (const own of buttons) own.setAttribute("aria-pressed", own.classList.contains(this.marks.get(id)));
     const [good, bad] = Object.keys(MARKS).map((own) => this.marked(own));
     const searchable = good.length > 0 || ["q", "like", "image"].some((name) => this.params.has(name));
-    const again = button(".button.primary", "Search again", () => this.searchAgain(), { disabled: !searchable, title: "Search again (R)" });
+    const again = button(".button.primary", "Search again", () => this.searchAgain(), {
+      disabled: !searchable,
+      title: "Search again (R)",
+    });
     fill(this.bar, h("span", `${good.length} good, ${bad.length} bad`, !searchable && ". Mark a good one too."), again);
     this.bar.hidden = good.join() === ids(this.params, "good").join() && bad.join() === ids(this.params, "bad").join();
   }

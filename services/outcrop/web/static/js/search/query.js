@@ -35,8 +35,18 @@ export async function fetchHits(params, pageToken, signal) {
     return { hits: figures.map((figure) => ({ figure, duplicateIds: [] })), nextPageToken };
   }
   const [x, y] = params.get("grain")?.split(",").map(Number) ?? [];
-  const example = { figureId: params.get("like") ?? undefined, box: parseBox(params.get("box")), grain: params.has("grain") ? { x, y } : undefined };
+  const example = {
+    figureId: params.get("like") ?? undefined,
+    box: parseBox(params.get("box")),
+    grain: params.has("grain") ? { x, y } : undefined,
+  };
   const feedback = { goodFigureIds: ids(params, "good"), badFigureIds: ids(params, "bad") };
-  const query = { ...request, ...feedback, text: params.get("q") ?? "", example, spaces: params.has("grain") ? [] : params.getAll("space") };
+  const query = {
+    ...request,
+    ...feedback,
+    text: params.get("q") ?? "",
+    example,
+    spaces: params.has("grain") ? [] : params.getAll("space"),
+  };
   return call("Search/Search", query, signal, droppedImages.get(params.get("image")));
 }

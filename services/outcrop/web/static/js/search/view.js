@@ -15,14 +15,45 @@ import { NO_EXAMPLE, droppedImages, fetchHits, isQuery, searchByImage, searchFor
 import { chips, example } from "./summary.js";
 
 export function searchView(root, life) {
-  const input = h("input", { type: "search", name: "q", maxlength: 2000, autocomplete: "off", "aria-label": "Search", placeholder: "Describe a figure, or drop an image" });
-  const pickImage = (selector, content) => filePicker(selector, content, ([file]) => searchByImage(file), { accept: "image/*,.tif,.tiff,.heic", label: "Search by image" });
-  const bar = form(".search-bar", submit, { role: "search" }, icon("search"), input, pickImage(".button.quiet", [icon("image"), h("span.wide-only", "Image")]), h("button.button.primary", "Search"));
+  const input = h("input", {
+    type: "search",
+    name: "q",
+    maxlength: 2000,
+    autocomplete: "off",
+    "aria-label": "Search",
+    placeholder: "Describe a figure, or drop an image",
+  });
+  const pickImage = (selector, content) =>
+    filePicker(selector, content, ([file]) => searchByImage(file), {
+      accept: "image/*,.tif,.tiff,.heic",
+      label: "Search by image",
+    });
+  const bar = form(
+    ".search-bar",
+    submit,
+    { role: "search" },
+    icon("search"),
+    input,
+    pickImage(".button.quiet", [icon("image"), h("span.wide-only", "Image")]),
+    h("button.button.primary", "Search"),
+  );
   const [sought, chipList, tools, results] = [h("div"), h("ul.chips"), h(".tools"), h(".results")];
   const [sidebar, count] = [h("aside.facets", { "aria-label": "Filters" }), h("p.result-count", { role: "status" })];
-  const unfold = button(".button.narrow-only", [icon("filter"), "Filters"], () => unfold.setAttribute("aria-expanded", root.classList.toggle("filtering")), { "aria-expanded": false });
+  const unfold = button(
+    ".button.narrow-only",
+    [icon("filter"), "Filters"],
+    () => unfold.setAttribute("aria-expanded", root.classList.toggle("filtering")),
+    { "aria-expanded": false },
+  );
   const facetState = { open: new Map(), whole: new Set() };
-  fill(root, h("h1.unseen", "Search"), h(".query", bar, sought), h(".toolbar", count, chipList, h(".tools", tools, unfold)), results, sidebar);
+  fill(
+    root,
+    h("h1.unseen", "Search"),
+    h(".query", bar, sought),
+    h(".toolbar", count, chipList, h(".tools", tools, unfold)),
+    sidebar,
+    results,
+  );
   addEventListener("keydown", shortcut, { signal: life });
 
   function submit() {
@@ -45,7 +76,12 @@ export function searchView(root, life) {
 
   async function listed(params, signal) {
     if (params.has("image") && !droppedImages.has(params.get("image"))) {
-      return empty("image", "This search needs its image", "An image that is searched by is not stored, so a link cannot carry it.", pickImage(".button", "Choose the image"));
+      return empty(
+        "image",
+        "This search needs its image",
+        "An image that is searched by is not stored, so a link cannot carry it.",
+        pickImage(".button", "Choose the image"),
+      );
     }
     let page = await fetchHits(params, "", signal);
     if (!page.hits.length) return nothing(params, await status(signal));
@@ -59,7 +95,11 @@ export function searchView(root, life) {
     });
     function append() {
       for (const { figure, match, duplicateIds } of page.hits) {
-        const similar = h("a.icon-button.similar", { href: searchFor({ like: figure.id }), "aria-label": "Find similar", title: "Find similar (S)" }, icon("similar"));
+        const similar = h(
+          "a.icon-button.similar",
+          { href: searchFor({ like: figure.id }), "aria-label": "Find similar", title: "Find similar (S)" },
+          icon("similar"),
+        );
         const note = duplicateIds.length > 0 && `And ${counted(duplicateIds.length, "copy", "copies")}`;
         cards.append(card(figure, signal, { match, words, note, actions: [feedback.buttons(figure.id), similar] }));
       }
@@ -71,25 +111,29 @@ export function searchView(root, life) {
     return [cards, more, feedback.bar];
   }
 
+  async function filters(params, signal) {
+    const collection = await status(signal);
+    root.classList.toggle("bare", !collection.figures);
+    fill(tools, toolsFor(collection, params));
+    return collection.figures > 0 && facets(collection, params, facetState, signal);
+  }
+
   return async (params, signal) => {
     const wasInResults = results.contains(document.activeElement);
     input.value = params.get("q") ?? "";
     count.textContent = "";
     fill(sought, example(params, signal));
     fill(chipList, chips(params));
-    await load(results, signal, () => listed(params, signal), results.querySelector(".card-link") ? null : placeholders(12));
+    const work = async () => {
+      const content = await listed(params, signal);
+      // The filters wait for the results, which matter more.
+      load(sidebar, signal, () => filters(params, signal), null);
+      return content;
+    };
+    await load(results, signal, work, results.querySelector(".card-link") ? null : placeholders(12));
     if (signal.aborted) return;
     scrollTo(0, 0);
     if (wasInResults) results.querySelector(".card a")?.focus({ preventScroll: true });
-    // The filters wait for the results, which matter more. If those failed, one message is enough.
-    if (results.querySelector(".failed")) return;
-    const work = async () => {
-      const collection = await status(signal);
-      root.classList.toggle("bare", !collection.figures);
-      fill(tools, toolsFor(collection, params));
-      return collection.figures > 0 && facets(collection, params, facetState, signal);
-    };
-    load(sidebar, signal, work, null);
   };
 }
 
@@ -97,19 +141,46 @@ function toolsFor({ spaces, pendingDocuments }, params) {
   const choices = spaces.map(({ name }, index) => [index ? name : "", `Compare by ${name}`]);
   const byPicture = (params.has("like") || params.has("image")) && !params.has("grain");
   return [
-    pendingDocuments > 0 && h("a.muted", { href: link("documents") }, `${counted(pendingDocuments, "document")} still being read`),
-    spaces.length > 1 && (byPicture || params.has("space")) && select(choices, params.get("space") ?? "", (space) => go(changed({ space })), { "aria-label": "Space", "data-key": "space" }),
-    !params.has("image") && button(".button.quiet", [icon("link"), h("span.wide-only", "Copy link")], copyLink, { "aria-label": "Copy link" }),
+    pendingDocuments > 0 &&
+      h("a.muted", { href: link("documents") }, `${counted(pendingDocuments, "document")} still being read`),
+    spaces.length > 1 &&
+      (byPicture || params.has("space")) &&
+      select(choices, params.get("space") ?? "", (space) => go(changed({ space })), {
+        "aria-label": "Space",
+        "data-key": "space",
+      }),
+    !params.has("image") &&
+      button(".button.quiet", [icon("link"), h("span.wide-only", "Copy link")], copyLink, {
+        "aria-label": "Copy link",
+      }),
   ];
 }
 
 function nothing(params, { figures, pendingDocuments }) {
   if (figures) {
     const filters = Object.fromEntries(filterParts(params).map(([test, field]) => [`${test}.${field}`, null]));
-    if (!Object.keys(filters).length) return empty("search", "Nothing was found", "There is no other figure to compare with.");
-    return empty("filter", "No figure passes these filters", "Take one away, or clear them all.", h("a.button", { href: changed(filters) }, "Clear filters"));
+    if (!Object.keys(filters).length)
+      return empty("search", "Nothing was found", "There is no other figure to compare with.");
+    return empty(
+      "filter",
+      "No figure passes these filters",
+      "Take one away, or clear them all.",
+      h("a.button", { href: changed(filters) }, "Clear filters"),
+    );
   }
-  if (pendingDocuments) return empty("document", "The first documents are being read", "Their figures can be searched as each one is finished.", h("a.button", { href: link("documents") }, "Watch progress"));
-  if (!session.mayWrite) return empty("document", "No figures yet", "This collection holds none that your key may see.");
-  return empty("upload", "No figures yet", "Drop reports, photos or micrographs anywhere on this page. Outcrop finds their figures and makes them searchable.", addButton());
+  if (pendingDocuments)
+    return empty(
+      "document",
+      "The first documents are being read",
+      "Their figures can be searched as each one is finished.",
+      h("a.button", { href: link("documents") }, "Watch progress"),
+    );
+  if (!session.mayWrite)
+    return empty("document", "No figures yet", "This collection holds none that your key may see.");
+  return empty(
+    "upload",
+    "No figures yet",
+    "Drop reports, photos or micrographs anywhere on this page. Outcrop finds their figures and makes them searchable.",
+    addButton(),
+  );
 }
