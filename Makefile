@@ -19,9 +19,13 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/buf lint protos
+	$(BIN)/python -m scripts.compatibility
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.bench $(ARGS)
 
 protos: $(VENV)/.dev
-	$(BIN)/python scripts/generate_stubs.py
+	$(BIN)/python -m scripts.generate $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Outcrop needs Python 3.11 or later: make PYTHON=python3.12 ...")'

@@ -36,7 +36,8 @@ def open_channel(address: str, ca: str | os.PathLike[str] | None = None) -> grpc
     target = address.removeprefix("https://").removeprefix("http://").rstrip("/")
     if private := is_private(target):
         options.append(("grpc.enable_http_proxy", 0))
-    if "," in target:
+    if "," in target:  # each replica's certificate must name the first
+        options.append(("grpc.default_authority", target.partition(",")[0]))
         target = f"{'ipv6' if target.startswith('[') else 'ipv4'}:{target}"
     ca = ca or os.environ.get("OUTCROP_TLS_CA")
     by_default = not settings.tls_is_off() and bool(ca or not private)
