@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from outcrop import settings
 from outcrop.client.home import Home
@@ -19,6 +20,9 @@ from outcrop.serving.child import ChildService
 from outcrop.serving.environment import Environment, Service
 from outcrop.serving.guards import Guard, ServiceGuard, require_safe, shared_key
 from outcrop.serving.server import Server
+
+if TYPE_CHECKING:
+    from outcrop.web.server import Web
 
 _PAGE_PORTS_UP = 60
 
@@ -77,11 +81,8 @@ def running(
             second = environment.socket if door == "gateway" else ""
             servers[door] = Server(addresses[door], servicers, guards.get(door, guard), certificate, socket=second)
             addresses[door] = servers[door].address
-        if environment.socket and not transient and (address := _page_address(addresses["gateway"], listen)):
-            from outcrop.web.server import Web
-
-            require_safe(address, guards["gateway"], has_tls=bool(certificate))
-            web = Web(address, environment.socket, certificate)
+        if environment.socket and not transient and os.environ.get("OUTCROP_HTTP_ADDRESS") != "off":
+            web = _start_page(environment, listen or settings.address("gateway"), guards["gateway"], certificate)
             environment.page = web.url
             page.append(web.stop)
         if not transient:
@@ -112,14 +113,18 @@ def _service_guard(environment: Environment, *, apart: bool) -> Guard:
     return ServiceGuard(keys, chosen=bool(chosen))
 
 
-def _page_address(gateway: str, asked: str | None) -> str | None:
+def _start_page(environment: Environment, gateway: str, guard: Guard, certificate: tls.Certificate | None) -> "Web":
+    from outcrop.web.server import Web
+
     if chosen := os.environ.get("OUTCROP_HTTP_ADDRESS"):
-        return None if chosen == "off" else chosen
-    if gateway.startswith("unix:"):
-        return None
-    host, _, port = gateway.rpartition(":")
-    any_port = (asked or settings.address("gateway")).endswith(":0")
-    return f"{host}:{0 if any_port else int(port) + _PAGE_PORTS_UP}"
+        require_safe(chosen, guard, has_tls=bool(certificate))
+        return Web(chosen, environment.socket, certificate)
+    host, _, port = ("127.0.0.1:0" if gateway.startswith("unix:") else gateway).rpartition(":")
+    with contextlib.suppress(
+        FailedPrecondition
+    ):  # a port that nobody asked for must not keep the gateway from starting
+        return Web(f"{host}:{int(port) and int(port) + _PAGE_PORTS_UP}", environment.socket, certificate)
+    return Web(f"{host}:0", environment.socket, certificate)
 
 
 def _drain(
