@@ -35,6 +35,7 @@ class AsyncClient(AsyncConnection):
     search = awaited(Client.search)
 
     embed = awaited(Client.embed)
+    embed_all = streamed(Client.embed_all)
     embed_texts = awaited(Client.embed_texts)
 
     classify = awaited(Client.classify)

@@ -51,7 +51,8 @@ class AsyncConnection:
             await in_thread(self._link.client)
         except BaseException:
             if self._groups is None:
-                in_thread(self._link.close)  # a cancelled task has not stopped the thread from connecting
+                # The thread may still connect. Another closes what it makes, and is not waited for.
+                in_thread(self._link.close).cancel()
             raise
         return self
 
