@@ -61,8 +61,8 @@ def stored(folder: Path) -> collections.Counter[str]:
         part = _PARTS.get(path.name.partition("-")[0], "vectors") if in_upload else "records and log"
         sizes[f"store: {part}"] += path.stat().st_size
         sizes["objects"] += 1
-    sizes["catalogue"] = sum(path.stat().st_size for path in folder.glob("gateway/derived/catalogue.sqlite"))
-    sizes["index"] = sum(path.stat().st_blocks * 512 for path in folder.glob("search/derived/index/**/*"))
+    sizes["catalogue"] = (folder / "gateway/derived/catalogue.sqlite").stat().st_size
+    sizes["index, with its log"] = sum(path.stat().st_blocks * 512 for path in folder.glob("search/derived/index/**/*"))
     return sizes
 
 

@@ -1,7 +1,7 @@
 # Every service in a container of its own, on one machine. See docs/deployment.md.
 #
 #   docker/make-secrets.sh
-#   docker compose -f docker/compose.yaml up --build --detach --wait
+#   docker compose -f docker/compose.yaml up --build --detach
 name: outcrop
 
 x-confined: &confined

@@ -20,7 +20,7 @@ spec:
           ports:
             - {name: grpc, containerPort: 7422}
           resources:
-            requests: {cpu: "2", memory: 2Gi, ephemeral-storage: 8Gi}
+            requests: {cpu: "2", memory: 3Gi, ephemeral-storage: 8Gi}
             limits: {memory: 8Gi}
       volumes:
         - {name: home, emptyDir: {}}

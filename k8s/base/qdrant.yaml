@@ -14,7 +14,7 @@ spec:
       containers:
         - name: main
           image: qdrant/qdrant:v1.21.0-unprivileged
-          command: [/qdrant/qdrant]
+          command: [bash, -c, ulimit -S -n hard && exec /qdrant/qdrant]  # it opens many files
           env:
             - {name: QDRANT__TELEMETRY_DISABLED, value: "true"}
             - name: QDRANT__SERVICE__API_KEY

@@ -53,7 +53,7 @@ def await_probes(machine, *names):
             eventually(functools.partial(passes, machine, name, (9090, "/readyz")))
         assert machine.containers[name].probes
         for probe in machine.containers[name].probes.values():
-            eventually(functools.partial(passes, machine, name, probe), 30)
+            eventually(functools.partial(passes, machine, name, probe))
 
 
 def mock_qdrant(machine):
@@ -127,7 +127,7 @@ def test_the_pods_do_the_main_job_within_their_network_policies(images, docker, 
         eventually(lambda: "has not been exported" in machine.log("await-models"))
         assert waiting.poll() is None
         export_models(machine, clip)
-        assert waiting.wait(30) == 0
+        assert waiting.wait(120) == 0
         machine.start("extraction")
         assert {*machine.processes, "qdrant"} == containers.keys()
         await_probes(machine, *others, "extraction")

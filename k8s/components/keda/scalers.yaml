@@ -23,6 +23,13 @@ spec:
         format: prometheus
         valueLocation: outcrop_backlog_documents{lane="bulk"}
         targetValue: "50"
+    - type: metrics-api
+      name: refresh
+      metadata:
+        url: http://gateway.outcrop.svc:9090/metrics
+        format: prometheus
+        valueLocation: outcrop_backlog_documents{lane="refresh"}
+        targetValue: "500"
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
@@ -41,6 +48,13 @@ spec:
         format: prometheus
         valueLocation: outcrop_backlog_documents{lane="bulk"}
         targetValue: "50"
+    - type: metrics-api
+      name: refresh
+      metadata:
+        url: http://gateway.outcrop.svc:9090/metrics
+        format: prometheus
+        valueLocation: outcrop_backlog_documents{lane="refresh"}
+        targetValue: "500"
     - type: cpu  # for queries and evaluations, which are in no backlog
       metricType: Utilization
       metadata: {value: "60"}
