@@ -151,6 +151,16 @@ def test_it_outlives_a_redis_that_stops_and_loses_everything(pair, server):
     assert emptied(queue) == [A]
 
 
+@pytest.mark.parametrize("lost", ["bulk", "later", "failures"])
+def test_a_ticket_comes_back_whichever_key_redis_loses(pair, server, lost):
+    queue, _ = pair
+    queue.offer(BULK, [A, B])
+    queue.put_off(queue.take(LANES, 0), 600, failures=0)
+    server.client.delete(queue._prefix + lost)
+    queue.offer(BULK, [A, B])
+    assert emptied(queue) == [A, B]
+
+
 def test_a_wrong_url_or_password_is_named_and_not_quoted(server, monkeypatch):
     with pytest.raises(FailedPrecondition, match="refuses the password"):
         RedisQueue(server.url.replace(Redis.PASSWORD, "wrong"), "archive")

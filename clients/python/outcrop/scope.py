@@ -36,7 +36,8 @@ class Cancellation:
 @dataclasses.dataclass(frozen=True)
 class Scope:
     started: float | None = None
-    """When the call that this thread serves arrived, on the monotonic clock. None if it serves none."""
+    """When the call that this thread serves arrived, on the monotonic clock. None if it serves none, or has
+    begun to answer."""
     deadline: float = math.inf
     headers: tuple[tuple[str, str], ...] = ()
     patience: float | None = None

@@ -46,7 +46,19 @@ local function claim(stream, token, lease_ms)
   end
 end
 
+-- A Redis that has lost some of the keys, as by eviction, would ignore tickets that it no longer holds.
+local function start_afresh_if_torn()
+  local tickets = redis.call('ZCARD', later)
+  for _, stream in pairs(streams) do
+    tickets = tickets + redis.call('XLEN', stream)
+  end
+  if tickets ~= redis.call('HLEN', failures) then
+    redis.call('DEL', unpack(KEYS, 1, 6))
+  end
+end
+
 function steps.offer(lane, ...)
+  start_afresh_if_torn()
   local stream = stream_of(lane)
   for _, ticket in ipairs({...}) do
     if redis.call('HSETNX', failures, ticket, 0) == 1 then

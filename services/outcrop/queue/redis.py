@@ -42,7 +42,7 @@ class RedisQueue:
             )
         except ValueError:  # its message may quote the password
             raise InvalidArgument("OUTCROP_REDIS_URL is no URL such as redis://:PASSWORD@HOST:6379/0.") from None
-        self._prefix = f"outcrop:{{{archive}}}:"
+        self._prefix = f"outcrop:{archive}:"
         self._keys = [self._prefix + name for name in ("failures", "delays", "later", *LANES)]
         self._script = self._redis.register_script(_SCRIPT)
         self._token = secrets.token_hex(8)

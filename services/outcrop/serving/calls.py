@@ -1,6 +1,7 @@
 """What happens around every call: its guard, scope, status, metrics, log line and trace."""
 
 import contextlib
+import dataclasses
 import itertools
 import logging
 import re
@@ -56,6 +57,8 @@ class Calls(grpc.ServerInterceptor):
                         guard.admit(method, headers, context)
                         admitted = time.monotonic()
                     yield message
+                    # Its caller can no longer repeat it, so from here on it is as patient as a client.
+                    scope.current.set(dataclasses.replace(scope.current.get(), started=None))
 
         # On the wire, one request is a stream of one. Taken as such, it is not read until its caller is admitted.
         codecs = handler.request_deserializer, handler.response_serializer
