@@ -20,7 +20,7 @@ from pathlib import Path
 import grpc
 import numpy as np
 import psutil
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import sync_playwright
 from search_scale import THINGS, fill
 from served import served
 
@@ -58,12 +58,6 @@ def report(name: str, once: Callable[[], float], baseline: float = 0) -> float:
     return median
 
 
-def new_page(browser: Browser) -> Page:
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.add_init_script(STOPWATCH)
-    return page
-
-
 def searches(client: Client, address: str, url: str) -> None:
     figures = FigureServiceStub(grpc.insecure_channel(address))
 
@@ -82,15 +76,23 @@ def searches(client: Client, address: str, url: str) -> None:
 
     def linked() -> float:
         page.goto("about:blank")
+        page.wait_for_timeout(300)  # for the last page's calls and clean-up to end
         page.goto(f"{url}/#/search?q={new_words()}", wait_until="commit")
         return page.evaluate("shown")
 
+    def first_visit() -> float:
+        page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+        return linked()
+
     baseline = report("gRPC: search and thumbnails", over_grpc)
     with sync_playwright() as playwright:
-        page = new_page(playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET.split()))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET.split())
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.add_init_script(STOPWATCH)
         page.goto(url)
         report("the page, from Enter", typed, baseline)
         report("the page, loaded from a link", linked, baseline)
+        report("the same, on a first visit", first_visit, baseline)
 
 
 def uploads(address: str, url: str, pid: int) -> None:

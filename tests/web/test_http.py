@@ -3,6 +3,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import socket
 import ssl
 import tracemalloc
@@ -190,6 +191,14 @@ def test_an_uploaded_file_cannot_run_script(url, client):
     assert (headers["content-type"], headers["content-disposition"]) == ("application/octet-stream", "attachment")
     assert headers["x-content-type-options"] == "nosniff" and headers["content-security-policy"].startswith("sandbox;")
     assert not any(name.startswith("access-control") for name in headers)
+
+
+def test_browsers_keep_the_pages_files_only_under_their_own_version(url):
+    page = request(url, "GET", "/")
+    version, name = re.search(r'src="(\w+)/(js/main.js)"', page.body.decode()).groups()
+    own, other = (request(url, "GET", f"/{prefix}/{name}") for prefix in (version, "older"))
+    assert own.body == other.body and own.headers["content-type"].startswith("text/javascript")
+    assert ["immutable" in response.headers["cache-control"] for response in (page, own, other)] == [False, True, False]
 
 
 def test_a_taken_port_is_explained(url, server):

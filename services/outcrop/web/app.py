@@ -2,17 +2,15 @@
 
 import re
 import uuid
-from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
-from outcrop.errors import NotFound, OutcropError, PermissionDenied
+from outcrop.errors import OutcropError, PermissionDenied
 from outcrop.web.exchange import Exchange
 from outcrop.web.failures import Failure, failure_of
+from outcrop.web.files import Files
 from outcrop.web.guard import stranger
 from outcrop.web.methods import public_methods
 from outcrop.web.upstream import Upstream
@@ -32,7 +30,6 @@ _PAGE = _ALWAYS | {
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     "cross-origin-opener-policy": "same-origin",
-    "cache-control": "no-cache",
 }
 _REQUEST_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 
@@ -41,7 +38,7 @@ class App:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
         self._methods = public_methods()
-        self._files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
+        self._files = Files()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, page = Request(scope, receive), not scope["path"].startswith("/outcrop.")
@@ -57,17 +54,14 @@ class App:
             # A key is sent only by a page that holds it, so where one is needed, other sites can do nothing.
             if (reason := stranger(request, page=page)) and not await self._upstream.needs_keys():
                 raise PermissionDenied(f"This archive has no keys, so it refuses the request: {reason}.")
-            await (self._file(request, protected) if page else self._call(request, request_id, protected))
+            if page:
+                await self._files.response(scope["path"])(scope, receive, protected)
+            else:
+                await self._call(request, request_id, protected)
         except (Failure, OutcropError) as error:
             await failure_of(error).response()(scope, receive, protected)
         except ClientDisconnect:
             pass
-
-    async def _file(self, request: Request, send: Send) -> None:
-        try:
-            await self._files(request.scope, request.receive, send)
-        except HTTPException:
-            raise NotFound("There is nothing here. A call's path is like /outcrop.v1.SearchService/Search.") from None
 
     async def _call(self, request: Request, request_id: str, send: Send) -> None:
         path = request.scope["path"]
