@@ -10,7 +10,12 @@ import { ask } from "./states.js";
 const NEW = "+";
 
 export function header(views) {
-  const brand = h("a.brand", { href: link("search") }, h("img", { src: new URL("../icon.svg", import.meta.url), alt: "" }), "Outcrop");
+  const brand = h(
+    "a.brand",
+    { href: link("search") },
+    h("img", { src: new URL("../icon.svg", import.meta.url), alt: "" }),
+    "Outcrop",
+  );
   if (!session.key) return brand;
   const tab = (view) =>
     h(

@@ -58,7 +58,7 @@ export function example(params, signal) {
     preview,
     h(".example-text", h("strong", heading), source),
     use,
-    remover("the example", NO_EXAMPLE),
+    remover("the example", { ...NO_EXAMPLE, space: null }),
   );
 }
 
