@@ -35,3 +35,6 @@ def served(home: Path, **given: str) -> Iterator[Served]:
             yield Served(process.stdout.readline().split()[-1], process.pid, time.perf_counter() - started)
         finally:
             process.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(15)
+            process.kill()

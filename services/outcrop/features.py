@@ -1,5 +1,6 @@
 """How the other services get a picture's or a text's features in any space."""
 
+import time
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -20,6 +21,8 @@ from outcrop.v1.extraction_pb2_grpc import ExtractionServiceStub
 from outcrop.v1.resources_pb2 import Embedding, Image, Space
 from outcrop.vectors import Floats, merged, unit
 
+_CHECKED_SECONDS = 1
+
 
 class Features:
     """Each call checks that the space still has the fingerprint that the caller knows it by."""
@@ -27,6 +30,7 @@ class Features:
     def __init__(self, environment: Environment) -> None:
         self._extraction = ExtractionServiceStub(environment.channel("extraction"))
         self.fitted = FittedFeatures(environment)
+        self._checked: dict[tuple[str, str], float] = {}
 
     def space(self, name: str) -> Space:
         """The space of that name as it is now. Its first use may take a minute."""
@@ -35,7 +39,11 @@ class Features:
         return self._extraction.GetSpace(GetSpaceRequest(space=name)).space
 
     def check(self, space: Space) -> None:
-        _require_same(space, self.space(space.name))
+        """A good answer holds for a moment: every vector comes with its fingerprint, and is checked again."""
+        key = space.name, space.raw_fingerprint or space.fingerprint
+        if time.monotonic() > self._checked.get(key, 0):
+            _require_same(space, self.space(space.name))
+            self._checked[key] = time.monotonic() + _CHECKED_SECONDS
 
     def of_image(
         self,

@@ -19,7 +19,7 @@ from outcrop.fitted_spaces import is_fitted
 from outcrop.tables import Table, read_labels, read_metadata
 from outcrop.tables.files import absolute
 
-_WATCHED = 64  # documents are ingested about in order, so only the oldest are asked after
+_WATCHED = 32  # documents are ingested about in order, so only the oldest are asked after
 
 
 class Import:
@@ -70,7 +70,7 @@ class Import:
                     advance(self._done, len(self._files))
                 self._collect(advance, 0)
             while self._waiting:
-                self._collect(advance, 0.5)
+                self._collect(advance, 1)
         if wait and self._files and any(map(is_fitted, client.status().spaces)):
             settle(client)  # a fitted space finds new figures only once it has a version
         self._summarise(wait)

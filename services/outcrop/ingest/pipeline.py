@@ -1,6 +1,6 @@
 """Brings one document up to date. Each step does only what the record lacks, so any step can run twice."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -10,7 +10,7 @@ from outcrop.batches import batches
 from outcrop.documents.figure import Skipped
 from outcrop.features import Features, WeightsChanged, short_side
 from outcrop.ingest.describing import describe_figures
-from outcrop.ingest.parsing import parse
+from outcrop.ingest.parsing import Parsed, parse
 from outcrop.internal.v1.dispatch_pb2 import Ingested, Task
 from outcrop.internal.v1.labelling_pb2 import EmbeddedFigure, LabelFiguresRequest
 from outcrop.internal.v1.labelling_pb2_grpc import LabellingServiceStub
@@ -18,6 +18,7 @@ from outcrop.internal.v1.store_pb2 import CollectionRecord, FigureRecord
 from outcrop.pictures.stored import read_stored
 from outcrop.pictures.transport import to_message
 from outcrop.sandbox import Sandbox
+from outcrop.serving.metrics import stage
 from outcrop.store.blobs import Blobs, Pack, pack
 from outcrop.store.records import all_spaces, read_embedding, source_span
 from outcrop.v1.documents_pb2 import DOCUMENT_STATE_READY
@@ -47,7 +48,8 @@ class Pipeline:
                 image = Image(pixels=to_message(pixels))
                 for space in spaces:
                     if space.fingerprint not in figure.embeddings:
-                        embedding = self._features.of_image(image, space, windows=True, bulk=True)
+                        with stage("embed"):
+                            embedding = self._features.of_image(image, space, windows=True, bulk=True)
                         span = packs[space.fingerprint].add(embedding.SerializeToString())
                         figure.embeddings[space.fingerprint].CopyFrom(span)
 
@@ -58,7 +60,8 @@ class Pipeline:
         self._label(task.collection, result.figures)
         # After the kinds, on which a fitted space may depend, and before the classifiers that depend on it.
         if fitted := [space for space in usable if space.raw_fingerprint]:
-            describe_figures(self._blobs, self._features.fitted, task.document, result.figures, fitted, checkpoint)
+            with stage("describe"):
+                describe_figures(self._blobs, self._features.fitted, task.document, result.figures, fitted, checkpoint)
             if task.collection.collection.active_classifiers:
                 self._label(task.collection, result.figures)
         return result
@@ -69,7 +72,7 @@ class Pipeline:
         with self._blobs.as_file(source_span(task.document).key) as path:
             items = self._sandbox.stream(parse, path, short_side(spaces), ocr=ocr, pictures=True, for_store=True)
             with closing(items):
-                for item in items:
+                for item in _staged(items):
                     if isinstance(item, Skipped):
                         warnings.append(item.message[:300])
                         continue
@@ -103,7 +106,8 @@ class Pipeline:
                 EmbeddedFigure(caption=f.figure.caption, text=f.figure.text, embeddings=self._embeddings(f, collection))
                 for f in batch
             ]
-            response = self._labelling.LabelFigures(LabelFiguresRequest(collection=collection, figures=embedded))
+            with stage("label"):
+                response = self._labelling.LabelFigures(LabelFiguresRequest(collection=collection, figures=embedded))
             for figure, labelled in zip(batch, response.figures, strict=True):
                 for field in ("kind", "subkind", "kind_confidence", "predictions"):
                     figure.figure.ClearField(field)
@@ -124,3 +128,13 @@ class Pipeline:
                 if space in (record.collection.next_spaces or record.collection.spaces):
                     raise
         return usable
+
+
+def _staged(items: Iterator[Parsed | Skipped]) -> Iterator[Parsed | Skipped]:
+    """Counts the wait for each item, and not the work on it, as parsing."""
+    while True:
+        with stage("parse"):
+            item = next(items, None)
+        if item is None:
+            return
+        yield item

@@ -1,5 +1,6 @@
 """Local features (ORB), which tell whether a fragment comes from a picture, and from where in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -13,6 +14,7 @@ _PICTURE = (448 * 600, 600)
 _FRAGMENT = (256 * 340, 160)
 _ROW = np.dtype([("point", "<u2", 2), ("descriptor", "u1", 32)])
 _LEAST_INLIERS = 5
+_FAINTEST = 7
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,21 @@ def find_keypoints(pixels: NDArray[np.uint8], *, fragment: bool = False) -> Keyp
     height, width = pixels.shape[:2]
     zoom = min(2, (area / (width * height)) ** 0.5)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
-    detector = cv2.ORB.create(most, scaleFactor=1.25, nlevels=6, edgeThreshold=16, fastThreshold=7)
-    found, descriptors = detector.detectAndCompute(grey(pixels, *size), None) if min(size) >= 40 else ((), None)
+    found, descriptors = _detect(grey(pixels, *size), most) if min(size) >= 40 else ((), None)
     if descriptors is None:
         return Keypoints(np.empty((0, 2), np.float32), np.empty((0, 32), np.uint8))
     points = (np.array([keypoint.pt for keypoint in found]) + 0.5) / size
     return Keypoints(points.astype(np.float32), descriptors.astype(np.uint8))
+
+
+def _detect(picture: NDArray[np.uint8], most: int) -> tuple[Sequence[cv2.KeyPoint], NDArray | None]:
+    """A rough texture has many times more faint corners than ORB keeps. A sample of rows shows which to pass over."""
+    rows = picture[: len(picture) // 64 * 64].reshape(-1, 64, picture.shape[1])[:, :14].reshape(-1, picture.shape[1])
+    corners = cv2.FastFeatureDetector.create(2 * _FAINTEST).detect(rows) if len(rows) else ()
+    strengths, enough = sorted(corner.response for corner in corners), most // 4
+    faintest = int(0.6 * strengths[-enough]) if len(strengths) >= enough else _FAINTEST
+    detector = cv2.ORB.create(most, scaleFactor=1.25, nlevels=6, edgeThreshold=16, fastThreshold=faintest)
+    return detector.detectAndCompute(picture, None)
 
 
 def align(

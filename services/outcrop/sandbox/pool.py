@@ -103,7 +103,7 @@ class Sandbox:
             self._changed.wait_for(lambda: self._closed or len(self._busy) < self._workers)
             self._check_open()
             # The worker used last has the most libraries and models loaded.
-            while self._idle and not self._idle[-1].is_reusable():
+            while self._idle and not self._idle[-1].is_alive():
                 self._idle.pop().close()
             process = self._idle.pop() if self._idle else Process(*self._settings)
             self._busy.add(process)

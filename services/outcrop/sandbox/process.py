@@ -98,9 +98,12 @@ class Process:
         except (EOFError, ConnectionError):
             raise self._cause_of_death() from None
 
+    def is_alive(self) -> bool:
+        return self._popen.poll() is None
+
     def is_reusable(self) -> bool:
         """Whether it is alive, and has not kept so much memory that the next file would be blamed for it."""
-        return self._popen.poll() is None and self._memory() < self._memory_bytes / 2
+        return self.is_alive() and self._memory() < self._memory_bytes / 2
 
     def kill(self) -> None:
         """Safe from any thread. Whoever is waiting for the worker sees it die."""

@@ -1,5 +1,7 @@
 """Vectors of images and texts that need not be stored."""
 
+import contextvars
+import functools
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -35,10 +37,11 @@ class EmbeddingCalls(Connection):
     ) -> Iterator[list[list[float]]]:
         """As `embed`, for many images, in their order. With `at_once` under way, the server fills its batches."""
         running: deque[Future[list[list[float]]]] = deque()
+        embed = functools.partial(self.embed, space=space, precision=precision, bulk=True)
         pool = ThreadPoolExecutor(at_once)
         try:
             for image in images:
-                running.append(pool.submit(self.embed, image, space=space, precision=precision, bulk=True))
+                running.append(pool.submit(contextvars.copy_context().run, embed, image))  # with its deadline
                 if len(running) >= 2 * at_once:
                     yield running.popleft().result()
             while running:

@@ -69,6 +69,7 @@ def _download(folder: Path) -> None:
 @cache
 def session(name: str) -> "InferenceSession":
     """Load a model to run on one thread: documents are read by one process a core."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
