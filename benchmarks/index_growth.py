@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from outcrop.internal.v1.store_pb2 import DocumentRecord, LogEntry
+from outcrop.internal.v1.store_pb2 import DocumentRecord
 from outcrop.search.index.edge import EdgeIndex
 from outcrop.search.writer import Writer
 from outcrop.store.blobs import Blobs, pack
@@ -51,7 +51,7 @@ def indexer(blobs: Blobs, index: EdgeIndex) -> Callable[[int], float]:
                 figure = {"id": chance.bytes(8).hex(), "kind": "map", "caption": caption}
                 record.figures.add(figure=figure, embeddings={"v": spans[number]})
             started = time.process_time()
-            writer.apply(LogEntry(), [("u", record)])
+            writer.apply_document("u", record)
             index.maintain()
             seconds += time.process_time() - started
         return seconds

@@ -246,3 +246,15 @@ def test_the_doctor_finds_and_mends_missing_stale_and_surplus_points(archive, mo
     assert len(problems(repair=True)) == 5
     assert problems(repair=False) == []
     assert replica.found() == replica.found("w") == [1, 2, 3, 4, 5]
+
+
+@shared
+def test_a_replica_does_not_answer_from_an_index_that_is_half_filled(archive, monkeypatch):
+    monkeypatch.setattr(follower, "_STALL_SECONDS", 0.3)
+    archive.write(1)
+    leader = archive.replica()
+    assert leader.found() == [1]
+    leader.stop()
+    archive.write(2)
+    with pytest.raises(Unavailable):
+        archive.replica(lambda: False).search.AwaitLog(AwaitLogRequest(sequence=0), CALL)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 
 from outcrop.errors import OutcropError, Unavailable
+from outcrop.internal.v1.store_pb2 import DocumentRecord, LogEntry
 from outcrop.search.index.contract import Index
 from outcrop.search.writer import Writer
 from outcrop.store.blobs import Blobs
@@ -37,6 +38,8 @@ class Follower:
         self._cursor = Cursor()
         self._saved: Cursor | None = None
         """What this service last saved. None while it is not the writer."""
+        self._unconfirmed = False
+        """It has written since it last knew that it led."""
         self._caught_up = False
         self._saved_at = self._checked_at = self._tidied_at = time.monotonic()
         self._problem = ""
@@ -56,7 +59,7 @@ class Follower:
         with self._changed:
             seen, moved_at = self._cursor, time.monotonic()
             while not (self._caught_up and self._cursor.sequence >= sequence):
-                if seen != self._cursor or self._leads():
+                if seen != self._cursor or self._saved or not self._index.shared:
                     seen, moved_at = self._cursor, time.monotonic()
                 elif time.monotonic() > moved_at + _STALL_SECONDS:
                     raise Unavailable("The index is behind the store, and no search service is writing to it.")
@@ -92,7 +95,8 @@ class Follower:
         self._step_down()
         cursor = self._index.saved_cursor()
         if cursor is not None and (cursor == self._cursor or self._log.holds(cursor)):
-            self._move(cursor, caught_up=True)
+            stays = self._caught_up and cursor.sequence >= self._cursor.sequence  # a refill begins by going back
+            self._move(cursor, caught_up=stays or not next(self._log.after(cursor.sequence), None))
         else:
             self._move(Cursor(), caught_up=False)
 
@@ -100,21 +104,29 @@ class Follower:
         if self._saved is None or not self._intact():
             self._open()
         for cursor, entry, records in self._log.replay(self._cursor.sequence):
-            if self._stopped:
+            if not self._apply(entry, records):
                 break
-            if not self._leads():
-                return self._step_down()
-            self._writer.apply(entry, records)
             self._move(cursor)
             self._problem = ""
-            if not self._leads():
-                return self._step_down()
             if not self._intact():
                 return self._open()
             self._upkeep(at_end=False)
         else:
             self._move(self._cursor, caught_up=True)
-        return self._upkeep(at_end=True)
+        return self._upkeep(at_end=True) if self._leads() else self._step_down()
+
+    def _apply(self, entry: LogEntry, records: list[tuple[str, DocumentRecord]]) -> bool:
+        """False if it had to stop. An entry may hold hundreds of documents, and the lead is kept by asking for it."""
+        for uid, record in records:
+            if self._stopped or not self._leads():
+                return False
+            self._unconfirmed = True
+            self._writer.apply_document(uid, record)
+        if not self._leads():
+            return False
+        self._unconfirmed = False
+        self._writer.drop_collections(entry)
+        return True
 
     def _open(self) -> None:
         self._saved = None
@@ -130,9 +142,9 @@ class Follower:
 
     def _step_down(self) -> None:
         """A write that came after its successor's may have undone that. The cursor goes back, so that it is redone."""
-        if self._saved is not None and self._cursor != self._saved:
+        if self._saved is not None and (self._unconfirmed or self._cursor != self._saved):
             self._index.save_cursor(self._cursor)
-        self._saved = None
+        self._saved, self._unconfirmed = None, False
 
     def _intact(self) -> bool:
         """False if a part of the index was deleted, or another service has moved the cursor."""

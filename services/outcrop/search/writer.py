@@ -1,7 +1,6 @@
 """Applies entries of the change log to the index. Applying one again does no harm, if the later ones follow."""
 
 import logging
-from collections.abc import Iterable
 
 from google.protobuf.message import DecodeError
 
@@ -26,14 +25,16 @@ class Writer:
         self._index = index
         self._touched: set[str] = set()
 
-    def apply(self, entry: LogEntry, records: Iterable[tuple[str, DocumentRecord]]) -> None:
-        for uid, record in records:
-            self._touched.add(uid)
-            try:
-                self._apply_document(uid, record)
-            except (FileNotFoundError, DecodeError):
-                if Log(self._blobs).record(DocumentChange(record_key=record.key)):  # else it was replaced just now
-                    log.error("The store has lost vectors of %r. Run `outcrop doctor --repair`.", record.document.id)
+    def apply_document(self, uid: str, record: DocumentRecord) -> None:
+        self._touched.add(uid)
+        try:
+            self._write_points(uid, record)
+        except (FileNotFoundError, DecodeError):
+            if Log(self._blobs).record(DocumentChange(record_key=record.key)):  # else it was replaced just now
+                log.error("The store has lost vectors of %r. Run `outcrop doctor --repair`.", record.document.id)
+
+    def drop_collections(self, entry: LogEntry) -> None:
+        """Those that the entry deletes."""
         for key in entry.obsolete:
             if key == collection_folder(uid := key.rstrip("/").rpartition("/")[2]):
                 self._index.drop(uid)
@@ -46,7 +47,7 @@ class Writer:
                 if not self._index.ids(uid, Selection(with_vector=name), 1):
                     self._index.drop_vectors(uid, name)
 
-    def _apply_document(self, uid: str, record: DocumentRecord) -> None:
+    def _write_points(self, uid: str, record: DocumentRecord) -> None:
         if record.document.revision > 1 or record.deleted:
             kept = [point_id(figure.figure.id) for figure in record.figures]
             self._index.delete(uid, Selection([Clause(terms=[term("document", record.document.id)])], without=kept))
