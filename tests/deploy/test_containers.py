@@ -108,6 +108,8 @@ def check_the_end(machine, docker):
     for name in settings.SERVICES:
         assert machine.processes[name].wait(60) == 0, machine.log(name)
         assert not [key for key in read_variables(docker / ".env").values() if key in machine.log(name)]
+        # It is also the home folder, where a library's telemetry would keep its id and its events.
+        assert list(machine.containers[name].mounts["/tmp"].rglob("*")) == [], name
     for name in machine.processes:
         assert machine.written_outside_volumes(name) == []
     models = machine.containers["extraction"].mounts["/var/cache/outcrop/models"]

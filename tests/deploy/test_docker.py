@@ -109,6 +109,7 @@ def test_the_packages_need_no_library_that_the_base_image_lacks(images):
     """A wheel that wants libGL or libxcb would import here, and not in the image."""
     [packages] = images.programs(next(iter(image.EXTRAS))).parent.glob("lib/*/site-packages")
     files = [path for top in packages.iterdir() for path in (top, *top.resolve().rglob("*")) if ".so" in path.suffixes]
+    files = [path for path in files if "intel_gpu_plugin" not in path.name]  # OpenVINO is only asked for the CPU
     listed = subprocess.run(["readelf", "--dynamic", *files], capture_output=True, text=True).stdout
     needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", listed)) - {path.name for path in files}
     in_base = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|util|pthread|resolv|z|gcc_s|stdc\+\+))\.so")
