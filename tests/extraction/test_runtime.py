@@ -21,10 +21,11 @@ from outcrop.extraction.network import Windows
 from outcrop.extraction.onnx_runtime import CPU, OnnxNetwork
 from outcrop.extraction.probing import Probes
 from outcrop.extraction.runtime import load_network
+from outcrop.images.decode import decode
 from outcrop.serving.metrics import BATCH_SIZE
 from outcrop.spaces import parse_space
 from outcrop.vectors import unit
-from tests.support import cosine, outcrop, picture
+from tests.support import as_file, cosine, outcrop, picture
 
 no_gpu = pytest.mark.skipif(
     "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA is installed"
@@ -89,10 +90,34 @@ def test_openvino_reports_nothing_and_holds_on_a_cpu_without_vnni(clip, tmp_path
         print(load_network(pathlib.Path(sys.argv[1]), "image", "cpu", "int8").runtime, seen)
         print([name for name, module in sys.modules.items() if module and "telemetry" in name])
     """
-    variables = os.environ | {"HOME": str(tmp_path), "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    (home := tmp_path / "home").mkdir()
+    variables = os.environ | {"HOME": str(home), "OUTCROP_CACHE": str(tmp_path), "ONEDNN_MAX_CPU_ISA": "AVX2"}
     printed = subprocess.check_output([sys.executable, "-c", program, clip], env=variables, text=True)
     assert printed.splitlines() == ["OpenVINO []", "[]"]
-    assert not list(tmp_path.iterdir())  # where it would keep its id for this machine
+    assert not list(home.iterdir())  # where it would keep its id for this machine
+
+
+@with_openvino
+@pytest.mark.slow
+def test_a_compiled_model_is_kept_and_a_damaged_one_is_made_again(engine, clip, tmp_path, monkeypatch):
+    windows = picture(0)[None]
+    expected = engine.network("clip")(windows)
+    kept = next((settings.cache() / "openvino").glob("clip.image-int8.1x224.*"))
+    (damaged := tmp_path / "openvino" / kept.name).parent.mkdir()
+    damaged.write_bytes(b"no model")
+    monkeypatch.setenv("OUTCROP_CACHE", str(tmp_path))
+    for _ in range(2):
+        np.testing.assert_array_equal(load_network(clip, "image", "cpu", "auto")(windows), expected)
+        assert damaged.stat().st_size > 1 << 20
+
+
+def test_a_large_jpeg_gives_the_vector_of_its_whole_pixels(engine):
+    rough = data.immunohistochemistry()[:460] + np.random.default_rng(0).normal(0, 8, (460, 512, 3))
+    file, space = as_file(rough.clip(0, 255).astype(np.uint8), "JPEG", quality=70), parse_space("clip@centre")
+    [reduced], [whole] = (
+        engine.embed_image(decode(file, short_side=side).pixels, space, precision="fp32") for side in (224, None)
+    )
+    assert cosine(reduced.vector, whole.vector) > 0.995
 
 
 def test_windows_cut_on_the_device_are_those_cut_on_the_host(engine, clip):

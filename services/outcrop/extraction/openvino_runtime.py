@@ -2,8 +2,12 @@
 
 # ruff: noqa: E402
 
+import contextlib
 import functools
+import hashlib
+import os
 import queue
+import secrets
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +22,7 @@ import numpy as np
 import openvino
 from numpy.typing import NDArray
 
+from outcrop import settings
 from outcrop.extraction.batcher import yield_to_others
 from outcrop.extraction.network import Network
 from outcrop.extraction.probing import Probes
@@ -73,8 +78,6 @@ class Compiled:
     """A graph at one batch size, with a stream of one thread for each CPU. The streams share the weights."""
 
     def __init__(self, graph: Path, shape: tuple[int, ...], threads: int) -> None:
-        model = core().read_model(graph)
-        model.reshape(list(shape))
         options = {
             "INFERENCE_PRECISION_HINT": "bf16" if has_bf16() else "f32",  # of what is not in integers
             "NUM_STREAMS": threads,
@@ -83,7 +86,7 @@ class Compiled:
             "ENABLE_CPU_PINNING": False,
             "CPU_RUNTIME_CACHE_CAPACITY": _KEPT_SIZES,
         }
-        self._model, self._batch = core().compile_model(model, "CPU", options), shape[0]
+        self._model, self._batch = _compile(graph, shape, options), shape[0]
         self.outputs = [name for output in self._model.outputs for name in output.names]
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
@@ -102,3 +105,31 @@ class Compiled:
             results.append(request.get_tensor(output).data[: len(part)].copy())
         self._idle.put(request)
         return np.concatenate(results)
+
+
+@functools.cache
+def _mapped(path: Path) -> Any:
+    """Never released: a model that is imported from it goes on reading it."""
+    return openvino.Tensor(np.memmap(path, mode="c"), shared_memory=True)
+
+
+def _compile(graph: Path, shape: tuple[int, ...], options: dict[str, Any]) -> Any:
+    """Compiling takes a second or two, so the result is kept. OpenVINO's own cache is not safe between processes."""
+    machine = [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    facts = graph.stat().st_mtime_ns, openvino.__version__, machine, options["INFERENCE_PRECISION_HINT"]
+    name = f"{graph.parent.name}.{graph.stem}.{shape[0]}x{shape[1]}"
+    kept = settings.cache() / "openvino" / f"{name}.{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+    with contextlib.suppress(OSError, ValueError, RuntimeError):  # it is missing or damaged
+        return core().import_model(_mapped(kept), "CPU", options)
+    model = core().read_model(graph)
+    model.reshape(list(shape))
+    compiled = core().compile_model(model, "CPU", options)
+    with contextlib.suppress(OSError):  # a cache that is full or read-only only costs time
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        for outdated in kept.parent.glob(f"{name}.*"):
+            outdated.unlink()
+        with (draft := kept.with_name(f"{name}.{secrets.token_hex(8)}.draft")).open("wb") as file:
+            file.write(compiled.export_model().getbuffer())
+            os.fsync(file.fileno())
+        draft.rename(kept)
+    return compiled

@@ -1,6 +1,7 @@
 """The extraction service's gRPC face."""
 
 import functools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -42,9 +43,14 @@ def create(environment: Environment) -> Service:
     }
 
     def warm_up() -> None:
-        engine.network(DEFAULT_SPACE)
-        engine.embed_text("map", DEFAULT_SPACE)
-        sandboxes[False].run(decoding.warm_up)
+        with ThreadPoolExecutor() as pool:
+            steps = (
+                pool.submit(engine.network, DEFAULT_SPACE),
+                pool.submit(engine.embed_text, "map", DEFAULT_SPACE),
+                pool.submit(sandboxes[False].run, decoding.warm_up),
+            )
+            for step in steps:
+                step.result()
 
     return Service({"extraction": [Extraction(engine, sandboxes, admit), Maps(engine, admit)]}, warm_up=warm_up)
 

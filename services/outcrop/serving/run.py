@@ -9,14 +9,16 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from outcrop import settings
 from outcrop.client.home import Home
 from outcrop.errors import FailedPrecondition
 from outcrop.serving import tls, tracing
 from outcrop.serving.child import ChildService
+from outcrop.serving.direct import DirectChannel
 from outcrop.serving.environment import Environment, Service
 from outcrop.serving.guards import Guard, ServiceGuard, require_safe, shared_key
 from outcrop.serving.server import Server
@@ -62,12 +64,13 @@ def running(
 
             serve_probes(probes, lambda: ready.is_set() and not environment.stopping.is_set())
         stack.callback(tracing.start(only or "all"))
-        search = None
+        search = direct = None
         if not only:
             _ = environment.blobs  # a store of a newer format is refused before anything starts
             # Qdrant Edge holds the GIL while it works, so search gets a process of its own.
             search = ChildService("search", environment)
             stack.callback(search.stop)
+            direct = environment._channels["extraction"] = cast(Any, DirectChannel(environment.channel("extraction")))
         stack.enter_context(environment.cleanup)
         stack.callback(environment.close_channels)
 
@@ -81,13 +84,15 @@ def running(
             second = environment.socket if door == "gateway" else ""
             servers[door] = Server(addresses[door], servicers, guards.get(door, guard), certificate, socket=second)
             addresses[door] = servers[door].address
+            if direct and door == "extraction":
+                direct.attach(servicers)
         if environment.socket and not transient and os.environ.get("OUTCROP_HTTP_ADDRESS") != "off":
             web = _start_page(environment, listen or settings.address("gateway"), guards["gateway"], certificate)
             environment.page = web.url
             page.append(web.stop)
         if not transient:
-            for service in services:
-                service.warm_up()
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(lambda service: service.warm_up(), services))
         if search:
             search.await_start()
         for service in services:

@@ -1,6 +1,7 @@
 """JPEG, straight from libjpeg-turbo into an array, at a half, a quarter or an eighth where that serves."""
 
 from dataclasses import replace
+from math import ceil
 from os import SEEK_END
 
 import simplejpeg
@@ -15,6 +16,8 @@ from outcrop.images.readers.pillow import orientation_of
 _MODELS: dict[str, tuple[Model, str]] = {"L": ("grey", "GRAY"), "RGB": ("rgb", "RGB"), "CMYK": ("cmyk", "CMYK")}
 _MAX_HELD_BYTES = 32 << 20
 _END = b"\xff\xd9"
+_MARGIN = 1.5
+"""Decoding at a fraction aliases. Without a reduction by this much after it, CLIP's cosine falls to 0.98."""
 
 
 def open_jpeg(source: Source, need: Need) -> Raster:
@@ -29,7 +32,8 @@ def open_jpeg(source: Source, need: Need) -> Raster:
             raise
         width, height = header.size
         # The eighths in between have no SIMD code, and take longer than the whole image.
-        shrink = 1 << need.halvings(width, height, most=3)
+        roomy = replace(need, short_side=need.short_side and ceil(_MARGIN * need.short_side))
+        shrink = 1 << roomy.halvings(width, height, most=3)
         columns, rows = -(-width // shrink), -(-height // shrink)
         if columns * rows > MAX_DECODED_PIXELS or file.seek(0, SEEK_END) > _MAX_HELD_BYTES:
             return _streamed(source, header.size, shrink)
