@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 RUNTIME ?= $(shell nvidia-smi -L >/dev/null 2>&1 && echo gpu || echo cpu)
+PARALLEL ?= --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-quick lint protos bench
 
@@ -9,10 +10,10 @@ run: $(VENV)/.services
 	@$(BIN)/outcrop serve $(if $(ARCHIVE),"$(patsubst ~/%,$(HOME)/%,$(ARCHIVE))",--sample)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-quick: $(VENV)/.dev
-	$(BIN)/pytest -m "not slow and not shared" $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m "not slow and not shared" $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -28,13 +28,14 @@ class Dispatch(DispatchServiceServicer):
 
     def Commit(self, request: pb.CommitRequest, context: Context) -> pb.CommitResponse:
         archive, collection, given = self._archive, request.task.collection, request.task.document
+        known = {space.fingerprint for space in all_spaces(collection)}
 
         def change(record: DocumentRecord) -> None:
             if record.deleted or record.task_number != given.task_number or not request.WhichOneof("outcome"):
                 return
             next_task(record)
             # If the collection has switched to spaces that the worker did not know of, the next task makes those.
-            if all(space in all_spaces(collection) for space in searched) or request.HasField("failure"):
+            if known.issuperset(space.fingerprint for space in searched) or request.HasField("failure"):
                 record.generation = collection.generation
                 _apply(record, request)
 
