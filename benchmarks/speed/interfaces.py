@@ -127,7 +127,7 @@ def _cases(inputs: Inputs, labelled: list[Path], figure: str) -> Iterator[tuple[
     yield from each("add", photos | dict([*reports.items()][-1:]), add)
     yield from each("extract", reports, extract)
     yield from each("train", {f"{SMALL} figures": "small", f"{LARGE} figures": "default"}, train)
-    yield from each("evaluate", {f"{count} photos": count for count in (20, 60)}, evaluate)
+    yield from each("evaluate", {f"{count} photos": count for count in (20, 40)}, evaluate)
     yield from each("segment", photos, lambda p: of_image("segment", "DescriptorService/Segment", p, with_grains=True))
 
 

@@ -142,7 +142,7 @@ def test_a_well_log_strip_keeps_its_whole_length():
     strip = np.full((36_861, 790), 255, np.uint8)
     strip[:50] = strip[-50:] = 0
     decoded = decode(saved(strip, compress_level=1), short_side=224)
-    assert decoded.pixels.shape == (10_452, 224, 3) and decoded.full_size == (790, 36_861)
+    assert decoded.pixels.shape == (10_451, 224, 3) and decoded.full_size == (790, 36_861)
     assert decoded.pixels[[0, 5000, -1], 100, 0].tolist() == [0, 255, 0]
 
 

@@ -39,7 +39,7 @@ def tile(width: int, height: int, space: Space, scale: float, window: int) -> Ti
     aspect = max(width, height) / min(width, height)
     scale = min(scale, max(1, math.floor(math.sqrt(MAX_COVERING_WINDOWS / aspect))))
     short = round(scale * window)
-    long = min(int(short * aspect), MAX_COVERING_WINDOWS // math.ceil(scale) * window)
+    long = min(short * max(width, height) // min(width, height), MAX_COVERING_WINDOWS // math.ceil(scale) * window)
     width, height = (long, short) if width > height else (short, long)
 
     if space.layout == "centre":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import sqrt
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -31,8 +31,9 @@ class Need:
         if width < 1 or height < 1:
             raise ValueError("it has no pixels")
         limits.check(width * height, limits.MAX_PIXELS, "pixels")
-        scale = min(1.0, self.short_side / min(width, height)) if self.short_side else 1.0
-        size = ceil(width * scale - 1e-6), ceil(height * scale - 1e-6)
+        short = min(width, height)
+        wanted = min(self.short_side or short, short)
+        size = width * wanted // short, height * wanted // short  # as the windows round it, which saves them a resize
         if size[0] * size[1] <= self.max_pixels:
             return size
         scale = sqrt(self.max_pixels / (width * height))

@@ -76,10 +76,10 @@ def _valid(text: str) -> str:
 
 def _reduced(pixels: NDArray[np.uint8], short_side: int | None) -> NDArray[np.uint8]:
     """Like `decode`, it leaves alone what is less than twice too large, so a file and its figure get one vector."""
+    from outcrop.images.raster import Need
     from outcrop.images.resize import resize
 
     height, width = pixels.shape[:2]
     if short_side is None or min(width, height) < 2 * short_side:
         return pixels
-    zoom = short_side / min(width, height)
-    return resize(pixels, round(width * zoom), round(height * zoom))
+    return resize(pixels, *Need(short_side, width * height).size(width, height))
