@@ -7,6 +7,7 @@ import pypdfium2
 import pytest
 import trustme
 from PIL import Image
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.programs import free_port
@@ -21,7 +22,7 @@ def files(tmp_path_factory):
     figures = [("Figure 1. Seismic section with faults", (0.2, 0.2, 1)), ("Figure 2. Iron ore", (1, 0.1, 0.1))]
     for seed, (caption, tint) in enumerate(figures):
         image = Image.fromarray(((picture(seed) // 2 + 128) * tint).astype("uint8"))
-        canvas.drawInlineImage(image, 150, 400, 300, 300)
+        canvas.drawImage(ImageReader(image), 150, 400, 300, 300)
         canvas.drawString(150, 380, caption)
         canvas.showPage()
     canvas.save()

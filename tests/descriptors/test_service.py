@@ -241,7 +241,10 @@ def test_one_command_runs_mediatoils_experiment(cli, tmp_path):
 
 @slow
 def test_the_service_runs_alone(tmp_path):
-    with Server(tmp_path, "--only", "descriptors") as alone, contextlib.closing(connect(alone.address)) as channel:
+    with (
+        Server(tmp_path, "--only", "descriptors") as alone,
+        contextlib.closing(connect(alone.address, key=(tmp_path / "service.key").read_text())) as channel,
+    ):
         request = pb.SegmentRequest(picture=pb.Picture(image=ImageMessage(file=drawn("coarse", 1))))
         assert next(DescribingServiceStub(channel).Segment(request)).reply.summary.count > 3
 

@@ -78,7 +78,7 @@ def test_a_file_never_replaces_another_of_its_name_unasked(page, client):
 
 
 def test_a_folder_keeps_its_paths_and_long_lists_come_in_pages(page, client, tmp_path):
-    client.create_collection(ocr=False)
+    client.create_collection(spaces=["clip@1"], ocr=False)
     for number in range(62):
         (folder := tmp_path / "wells" / f"well {number % 2}").mkdir(parents=True, exist_ok=True)
         (folder / f"{number // 2}.png").write_bytes(as_file(picture(number, 64, 64)))
