@@ -61,7 +61,7 @@ class Delayed(ExtractionServiceServicer):
         return self._real.GetSpace(pb.GetSpaceRequest(space=name))
 
 
-def workers(folder: Path, counts: list[int], seconds: float, rounds: int = 4) -> None:
+def workers(folder: Path, counts: list[int], seconds: float, rounds: int = 6) -> None:
     """Each worker is a process with one slot. Redis, the store, parsing, kinds and the index are real."""
     sizes = {"gateway": 1, "ingest": max(counts), "extraction": 1, "classification": 1, "search": 1}
     address = f"127.0.0.1:{free_port()}"
@@ -81,9 +81,9 @@ def workers(folder: Path, counts: list[int], seconds: float, rounds: int = 4) ->
             for replica in [replica.start() for replica in cluster["ingest"][:count] if not replica.process]:
                 replica.await_ready()
             for warming_up in (True, False):  # each worker starts its parser on its first document
-                delayed.asked.clear()
-                for number in range(count * (1 if warming_up else rounds + 1)):
+                for number in range(count * (1 if warming_up else rounds + 2)):
                     client.add(next(files), id=f"{count}-{warming_up}-{number}", bulk=True, wait=False)
+                delayed.asked.clear()  # the uploads, which come as fast as they can, are not part of it
                 eventually(lambda: time.sleep(0.5) or not client.status().busy, 600)
             # In a steady state, `count` documents begin in the time that lies between one and its count-th successor.
             rate = count / statistics.mean(b - a for a, b in zip(delayed.asked, delayed.asked[count:], strict=False))

@@ -14,8 +14,8 @@ _LOOK_SECONDS = 0.25  # for what other gateways have written
 _REST = 10  # times as long as it worked, so that a busy import is not slowed by its own bookkeeping
 
 
-def repeat(archive: Archive, step: Callable[[], None], trouble: str) -> None:
-    """Runs `step` after each change of the catalogue, and four times a second, until the gateway stops."""
+def repeat(archive: Archive, step: Callable[[], None], trouble: str, *, eager: bool) -> None:
+    """Runs `step` four times a second until the gateway stops. An eager one also runs after each change."""
     complaint = Complaint(log, trouble)
     while not archive.stopping.is_set():
         sequence, started = archive.catalogue.sequence, time.thread_time()
@@ -24,5 +24,6 @@ def repeat(archive: Archive, step: Callable[[], None], trouble: str) -> None:
         except Exception as error:
             if not archive.stopping.wait(1):
                 complaint.make(str(error if isinstance(error, OSError) else explain(error)))
-        archive.stopping.wait(min(_REST * (time.thread_time() - started), _LOOK_SECONDS))
-        archive.catalogue.wait_for_change(sequence, _LOOK_SECONDS)
+        archive.stopping.wait(min(_REST * (time.thread_time() - started), _LOOK_SECONDS) if eager else _LOOK_SECONDS)
+        if eager:
+            archive.catalogue.wait_for_change(sequence, _LOOK_SECONDS)

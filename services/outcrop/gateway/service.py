@@ -32,8 +32,9 @@ def create(environment: Environment) -> Service:
             fitter.start_due()
 
     def start() -> None:
-        for duty in ((feeder.step, "Documents cannot be queued"), (lead, "Re-indexing has to wait")):
-            threading.Thread(target=repeat, args=(archive, *duty), daemon=True).start()
+        duties = ((feeder.step, "Documents cannot be queued", True), (lead, "Re-indexing has to wait", False))
+        for step, trouble, eager in duties:
+            threading.Thread(target=repeat, args=(archive, step, trouble), kwargs={"eager": eager}, daemon=True).start()
 
     public: list[object] = [
         Collections(archive),

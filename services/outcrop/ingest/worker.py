@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _PAUSE_SECONDS = 1
 _TAKE_SECONDS = 0.25
-_SINGLES_POLL_SECONDS = 0.05
+_SINGLES_POLL_SECONDS = 0.2
 
 
 class Worker:

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import os
 import shutil
 import time
@@ -49,8 +50,8 @@ class Folder:
         path = self._root / key
         draft.flush()
         _sync(draft.fileno())
-        new_folders = [folder for folder in path.parents if not folder.is_dir()]
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if new_folders := list(itertools.takewhile(lambda folder: not folder.is_dir(), path.parents)):
+            path.parent.mkdir(parents=True, exist_ok=True)
         os.link(draft.name, path)
         for entry in (path, *new_folders):
             folder = os.open(entry.parent, os.O_RDONLY)
@@ -60,7 +61,9 @@ class Folder:
                 os.close(folder)
 
     def read(self, key: str) -> bytes:
-        return (self._root / key).read_bytes()
+        # Every call looks for the log's next entry, and making a Path takes longer than finding that there is none.
+        with open(f"{self._root}/{key}", "rb", buffering=0) as file:  # noqa: PTH123
+            return file.readall()
 
     def chunks(self, key: str, offset: int, length: int) -> Iterator[bytes]:
         with (self._root / key).open("rb") as file:

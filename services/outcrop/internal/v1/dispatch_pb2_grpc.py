@@ -59,7 +59,8 @@ class DispatchServiceServicer:
     """
 
     def GetTask(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The document and its collection as they are now.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -36,6 +36,7 @@ class DispatchServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> DispatchServiceAsyncStub: ...
     GetTask: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.GetTaskRequest, _dispatch_pb2.GetTaskResponse]
+    """The document and its collection as they are now."""
     CheckTask: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.CheckTaskRequest, _dispatch_pb2.CheckTaskResponse]
     """Whether a result is still wanted."""
     Commit: _grpc.UnaryUnaryMultiCallable[_dispatch_pb2.CommitRequest, _dispatch_pb2.CommitResponse]
@@ -49,6 +50,7 @@ class DispatchServiceAsyncStub(DispatchServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetTask: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.GetTaskRequest, _dispatch_pb2.GetTaskResponse]  # type: ignore[assignment]
+    """The document and its collection as they are now."""
     CheckTask: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.CheckTaskRequest, _dispatch_pb2.CheckTaskResponse]  # type: ignore[assignment]
     """Whether a result is still wanted."""
     Commit: _aio.UnaryUnaryMultiCallable[_dispatch_pb2.CommitRequest, _dispatch_pb2.CommitResponse]  # type: ignore[assignment]
@@ -64,7 +66,8 @@ class DispatchServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _dispatch_pb2.GetTaskRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_dispatch_pb2.GetTaskResponse, _abc.Awaitable[_dispatch_pb2.GetTaskResponse]]: ...
+    ) -> _typing.Union[_dispatch_pb2.GetTaskResponse, _abc.Awaitable[_dispatch_pb2.GetTaskResponse]]:
+        """The document and its collection as they are now."""
 
     @_abc_1.abstractmethod
     def CheckTask(
