@@ -25,9 +25,9 @@ PEERS = {
 
 def measure(inputs: Inputs) -> str:
     stock.open_clip_model()  # downloads the weights, as the peers may not
-    count = 48 * settings.threads()
+    count = 32 * settings.threads()
     large = [inputs.large_photo(photo) for photo in inputs.photos(2)]
-    return compare(inputs, PEERS, "cpu", {"Photos": inputs.photos(count), "12-megapixel photos": large * (count // 12)})
+    return compare(inputs, PEERS, "cpu", {"Photos": inputs.photos(count), "12-megapixel photos": large * (count // 16)})
 
 
 def compare(inputs: Inputs, peers: dict[str, str], device: str, sets: dict[str, list[Path]]) -> str:

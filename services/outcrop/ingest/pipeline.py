@@ -72,7 +72,7 @@ class Pipeline:
         with self._blobs.as_file(source_span(task.document).key) as path:
             items = self._sandbox.stream(parse, path, short_side(spaces), ocr=ocr, pictures=True, for_store=True)
             with closing(items):
-                for item in _staged(items):
+                for item in _one_ahead(items):
                     if isinstance(item, Skipped):
                         warnings.append(item.message[:300])
                         continue
@@ -130,11 +130,13 @@ class Pipeline:
         return usable
 
 
-def _staged(items: Iterator[Parsed | Skipped]) -> Iterator[Parsed | Skipped]:
-    """Counts the wait for each item, and not the work on it, as parsing."""
+def _one_ahead(items: Iterator[Parsed | Skipped]) -> Iterator[Parsed | Skipped]:
+    """So that the parser is free for another document while this one's last figure is embedded."""
+    held = None
     while True:
         with stage("parse"):
             item = next(items, None)
-        if item is None:
+        if held is not None:
+            yield held
+        if (held := item) is None:
             return
-        yield item

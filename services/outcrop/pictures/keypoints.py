@@ -54,7 +54,7 @@ def _detect(picture: NDArray[np.uint8], most: int) -> tuple[Sequence[cv2.KeyPoin
     """A rough texture has many times more faint corners than ORB keeps. A sample of rows shows which to pass over."""
     rows = picture[: len(picture) // 64 * 64].reshape(-1, 64, picture.shape[1])[:, :14].reshape(-1, picture.shape[1])
     corners = cv2.FastFeatureDetector.create(2 * _FAINTEST).detect(rows) if len(rows) else ()
-    strengths, enough = sorted(corner.response for corner in corners), most // 4
+    strengths, enough = sorted(corner.response for corner in corners[::4]), most // 16
     faintest = int(0.6 * strengths[-enough]) if len(strengths) >= enough else _FAINTEST
     detector = cv2.ORB.create(most, scaleFactor=1.25, nlevels=6, edgeThreshold=16, fastThreshold=faintest)
     return detector.detectAndCompute(picture, None)
