@@ -1,5 +1,6 @@
 import json
 import shutil
+import tempfile
 
 import psutil
 import pytest
@@ -74,6 +75,16 @@ def test_commands_share_a_data_folder_and_leave_no_server_behind(clip, tmp_path,
         assert server.address in outcrop("serve", "--listen", "127.0.0.1:0", status=1).stderr
         server.kill()
     assert outcrop("status", "--json").lines[0]["documents"] == 0
+
+
+def test_a_client_of_the_data_folder_outlives_a_restart_of_its_server(clip, monkeypatch):
+    with tempfile.TemporaryDirectory(prefix="é #%41 ", dir="/tmp") as home:
+        monkeypatch.setenv("OUTCROP_HOME", home)
+        with Server(home):
+            client = Client()
+            client.create_key("someone")
+        with Server(home), client:
+            assert next(client.keys()).name == "someone"
 
 
 def test_a_document_that_needs_missing_ocr_models_fails_with_the_remedy(clip, tmp_path):

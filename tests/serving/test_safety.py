@@ -69,7 +69,7 @@ def test_from_the_first_key_on_only_the_folders_owner_needs_none(clip, tmp_path)
         local("keys", "revoke", key["id"])
         assert "revoked" in server.cli("status", OUTCROP_KEY=secret, status=1).stderr
         assert "needs an API key" in server.cli("status", status=1).stderr
-        assert stat.S_IMODE((tmp_path / "server.json").stat().st_mode) == 0o600
+        assert stat.S_IMODE((tmp_path / "owner.key").stat().st_mode) == 0o600
 
 
 def test_secrets_are_struck_out_of_the_log(monkeypatch):

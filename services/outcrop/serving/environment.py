@@ -2,7 +2,6 @@
 
 import functools
 import os
-import secrets
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -27,7 +26,7 @@ class Environment:
     transient: bool = False
     """Started for the commands of the data folder's own user, and reached by nobody else."""
     service_key: str = field(default="", repr=False)
-    owner_key: str = field(default_factory=lambda: secrets.token_hex(24), repr=False)
+    owner_key: str = field(default="", repr=False)
     """Admits, to the gateway, whoever can read the data folder."""
     socket: str = ""
     """Where the gateway also listens, for this machine's own user and without TLS."""

@@ -54,14 +54,13 @@ def bearer(headers: Mapping[str, Any]) -> str | None:
 
 
 def is_among(key: str | None, keys: list[str]) -> bool:
-    return any(hmac.compare_digest((key or "").encode(), known.encode()) for known in keys)
+    return any(hmac.compare_digest((key or "").encode(), known.encode()) for known in keys if known)
 
 
-def shared_key(home: Path) -> str:
-    """For services on loopback that share a data folder: it keeps the machine's other users from their doors."""
-    path = home / "service.key"
+def kept_key(path: Path) -> str:
+    """A random key that is made on first use, in a file that the machine's other users cannot read."""
     if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=home) as draft, contextlib.suppress(FileExistsError):
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, contextlib.suppress(FileExistsError):
             draft.write(secrets.token_hex(24))
             draft.flush()
             os.fsync(draft.fileno())

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
+from urllib.parse import quote
 
 from outcrop import settings
 from outcrop.client.home import Home
@@ -20,7 +21,7 @@ from outcrop.serving import tls, tracing
 from outcrop.serving.child import ChildService
 from outcrop.serving.direct import DirectChannel
 from outcrop.serving.environment import Environment, Service
-from outcrop.serving.guards import Guard, ServiceGuard, require_safe, shared_key
+from outcrop.serving.guards import Guard, ServiceGuard, kept_key, require_safe
 from outcrop.serving.server import Server
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def running(
             stack.enter_context(home.owned(wait=not transient))
             sockets = _socket_folder(stack, home)
             environment.socket = f"unix:{sockets / 'gateway'}"
+            environment.owner_key = kept_key(home.path / "owner.key")
             if not only:
                 addresses.update({n: f"unix:{sockets / n}" for n in addresses if transient or n != "gateway"})
         if listen:
@@ -103,8 +105,10 @@ def running(
             signal.signal(number, lambda *_: environment.stopping.set())
         ready.set()
         if environment.socket:
-            owner = addresses["gateway"], environment.socket, environment.owner_key
-            stack.enter_context(home.announced(*owner, transient=transient))
+            # By way of the link, if that path is short enough, a client finds the next owner too.
+            lasting = bytes(home.path / "sockets/gateway")
+            socket = f"unix:{quote(lasting)}" if len(lasting) < 100 else environment.socket
+            stack.enter_context(home.announced(addresses["gateway"], socket, transient=transient))
         yield environment
 
 
@@ -113,7 +117,7 @@ def _service_guard(environment: Environment, *, apart: bool) -> Guard:
     if not apart:
         return Guard()  # their sockets are in a private folder
     chosen = settings.secrets("OUTCROP_SERVICE_KEY")
-    keys = chosen or [shared_key(environment.home)]
+    keys = chosen or [kept_key(environment.home / "service.key")]
     environment.service_key = keys[0]
     return ServiceGuard(keys, chosen=bool(chosen))
 

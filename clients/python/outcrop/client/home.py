@@ -1,6 +1,6 @@
 """One process owns a data folder, and every other connects to it.
 
-Three files arrange that. The owner holds `owner.lock`, and writes its socket and a key to `server.json`. Each client
+Three files arrange that. The owner holds `owner.lock`, and writes its socket to `server.json`. Each client
 holds a shared lock on `clients.lock`. If a client finds no owner, it starts a transient one, which stops once it can
 take `clients.lock` for itself: so it outlives the client that started it for just as long as others use it.
 """
@@ -63,11 +63,11 @@ class Home:
             yield
 
     @contextlib.contextmanager
-    def announced(self, address: str, socket: str, key: str, *, transient: bool) -> Iterator[None]:
+    def announced(self, address: str, socket: str, *, transient: bool) -> Iterator[None]:
         """Tells clients where the owner listens. The file is locked meanwhile, so a stale one is known as such."""
         with self._open("server.draft") as file:
             file.truncate(0)
-            owner = {"address": address, "socket": socket, "key": key, "pid": os.getpid(), "transient": transient}
+            owner = {"address": address, "socket": socket, "pid": os.getpid(), "transient": transient}
             json.dump(owner, file)
             file.flush()
             fcntl.flock(file, fcntl.LOCK_EX)
@@ -98,7 +98,7 @@ class Home:
             if owner["transient"]:
                 stack.enter_context(_relayed(self.path / "server.log", from_start=server is not None))
             try:
-                yield owner["socket"], owner["key"]
+                yield owner["socket"], (self.path / "owner.key").read_text()
             finally:
                 # The last client sees the owner out, so that the folder is at rest when its command returns.
                 if owner["transient"] and _try_lock(lock) and self._announcement() == owner:
