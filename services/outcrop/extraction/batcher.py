@@ -50,7 +50,6 @@ class Batcher:
     """
 
     def __init__(self, lanes: int) -> None:
-        self._idle = {False: lanes, True: lanes}
         self.lanes = lanes
         self._changed = threading.Condition()
         self._jobs: dict[bool, deque[_Job]] = {False: deque(), True: deque()}
@@ -92,12 +91,9 @@ class Batcher:
                 if self._closed:
                     return
                 batch = self._take(bulk)
-                self._idle[bulk] -= 1
                 self._changed.notify_all()
             if batch:
                 self._run(batch)
-            with self._changed:
-                self._idle[bulk] += 1
 
     def _delay(self, bulk: bool) -> float | None:
         """How long a lane should wait before it takes a batch. None is until something changes."""
@@ -113,8 +109,8 @@ class Batcher:
     def _take(self, bulk: bool) -> list[tuple[_Job, slice]]:
         """Fills a batch from the jobs in turn, so that a long strip holds up no other image."""
         jobs, waiting, room = self._jobs[bulk], self._waiting(bulk), self._jobs[bulk][0].batch_size
-        if not bulk or waiting < room:  # then the idle lanes share what there is
-            room = min(room, math.ceil(waiting / self._idle[bulk]))
+        if not bulk or waiting < room:  # so that one image is shared among the lanes
+            room = min(room, math.ceil(waiting / self.lanes))
         kind = jobs[0].model, jobs[0].windows.size
         batch = []
         for job in list(jobs):
