@@ -27,7 +27,7 @@ def run(section: str, data: Path, *, dry: bool) -> None:
     if not dry:
         page = ROOT / "docs/speed.md"
         place = re.compile(rf"(?<=<!-- {section} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(place.sub(lambda _: f"{text}\n", page.read_text(encoding="utf-8")), encoding="utf-8")
+        page.write_text(place.sub(lambda _: f"{text}\n", page.read_text(encoding="utf-8"), count=1), encoding="utf-8")
 
 
 def main() -> None:

@@ -209,3 +209,11 @@ def test_every_sample_file_is_read():
     heic = SAMPLES / "pillow-heif/RGB_8__128x128.heif"
     assert decode(heic).pixels.std() > 30
     assert cause_of(heic.read_bytes()[:3000]) == Cause.DAMAGED
+
+
+def test_a_jpeg_beyond_pillows_own_limit_is_read():
+    import pyvips
+
+    data = (pyvips.Image.black(14_000, 13_000) + 200).cast("uchar").jpegsave_buffer()
+    decoded = decode(data, short_side=224)
+    assert decoded.full_size == (14_000, 13_000) and (decoded.pixels == 200).all()

@@ -5,6 +5,7 @@ from math import ceil
 from os import SEEK_END
 
 import simplejpeg
+from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from outcrop.documents.limits import MAX_DECODED_PIXELS
@@ -18,6 +19,9 @@ _MAX_HELD_BYTES = 32 << 20
 _END = b"\xff\xd9"
 _MARGIN = 1.5
 """Decoding at a fraction aliases. Without a reduction by this much after it, CLIP's cosine falls to 0.98."""
+
+# Pillow applies its own limit even to a header that is only read. Ours is checked by `Need`, before any decoding.
+Image.MAX_IMAGE_PIXELS = None
 
 
 def open_jpeg(source: Source, need: Need) -> Raster:
