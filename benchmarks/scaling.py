@@ -85,6 +85,7 @@ def workers(folder: Path, counts: list[int], seconds: float, rounds: int = 6) ->
                     client.add(next(files), id=f"{count}-{warming_up}-{number}", bulk=True, wait=False)
                 delayed.asked.clear()  # the uploads, which come as fast as they can, are not part of it
                 eventually(lambda: time.sleep(0.5) or not client.status().busy, 600)
+            assert all(replica.process.poll() is None for replica in cluster["ingest"][:count])
             # In a steady state, `count` documents begin in the time that lies between one and its count-th successor.
             rate = count / statistics.mean(b - a for a, b in zip(delayed.asked, delayed.asked[count:], strict=False))
             single = single or rate / count

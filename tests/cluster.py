@@ -141,7 +141,7 @@ class Replica:
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             with opener.open(f"http://{self.probes}{path}", timeout=10) as response:
                 return response.status, response.read().decode()
-        except urllib.error.URLError as error:
+        except OSError as error:
             return getattr(error, "code", None), ""
 
     def metric(self, start):

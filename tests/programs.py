@@ -1,6 +1,8 @@
 """The programs that tests run. One that is not on PATH is installed from conda-forge, beside the Python packages."""
 
+import contextlib
 import fcntl
+import itertools
 import os
 import shutil
 import socket
@@ -11,6 +13,8 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(sys.prefix) / "programs"
+_FIRST_PORT = 12_000 + 2000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw9")[2:]) % 10)
+_ports = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 2000))
 
 
 def program(name, package=None):
@@ -35,5 +39,8 @@ def missing(reason):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Never the same twice, and below those that the system hands out: it stays free until it is used, and between
+    the lives of a server. Each of pytest's workers has a range of its own."""
+    while True:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port := next(_ports))):
+            return port

@@ -1,6 +1,5 @@
 """A real S3 server on loopback: SeaweedFS. Import the `s3` fixture, or use the class."""
 
-import contextlib
 import json
 import socket
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import program
+from tests.programs import free_port, program
 from tests.support import eventually
 
 BUCKET, KEY_ID, SECRET = "outcrop", "test-key-id", "test-secret-that-no-log-may-hold"
@@ -18,9 +17,7 @@ _PORTS = [f"-{part}.port{kind}" for part in ("s3", "filer", "master", "volume") 
 
 class S3:
     def __init__(self, folder):
-        with contextlib.ExitStack() as stack:
-            ports = [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in _PORTS]
-        self._ports = dict(zip(_PORTS, ports, strict=True))
+        self._ports = {option: free_port() for option in _PORTS}
         self.port, self._filer = self._ports["-s3.port"], self._ports["-filer.port"]
         identity = {"name": "test", "credentials": [{"accessKey": KEY_ID, "secretKey": SECRET}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))

@@ -178,4 +178,4 @@ def test_the_network_policies_allow_just_the_calls_that_the_code_makes(name, tmp
         target = "gateway" if door == "dispatch" else door
         if may_connect(objects, name, target, settings.DEFAULT_PORT + settings.DOORS.index(door)):
             allowed.add(door)
-    assert allowed == environment._channels.keys()
+    assert allowed == environment.channels.keys()

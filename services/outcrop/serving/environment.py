@@ -35,7 +35,7 @@ class Environment:
     cleanup: ExitStack = field(default_factory=ExitStack)
     """Unwound when the process stops, after the servers have drained."""
     stopping: threading.Event = field(default_factory=threading.Event)
-    _channels: dict[str, grpc.Channel] = field(default_factory=dict)
+    channels: dict[str, grpc.Channel] = field(default_factory=dict)
 
     @functools.cached_property
     def blobs(self) -> Blobs:
@@ -61,12 +61,12 @@ class Environment:
         return self.queue.leads(duty)
 
     def channel(self, service: str) -> grpc.Channel:
-        if service not in self._channels:
-            self._channels[service] = connect(self.addresses[service], key=self.service_key)
-        return self._channels[service]
+        if service not in self.channels:
+            self.channels[service] = connect(self.addresses[service], key=self.service_key)
+        return self.channels[service]
 
     def close_channels(self) -> None:
-        for channel in self._channels.values():
+        for channel in self.channels.values():
             channel.close()
 
 

@@ -3,16 +3,12 @@
 import contextlib
 import importlib
 import os
-import shutil
 import signal
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
-from urllib.parse import quote
 
 from outcrop import settings
 from outcrop.client.home import Home
@@ -23,6 +19,7 @@ from outcrop.serving.direct import DirectChannel
 from outcrop.serving.environment import Environment, Service
 from outcrop.serving.guards import Guard, ServiceGuard, kept_key, require_safe
 from outcrop.serving.server import Server
+from outcrop.serving.sockets import lasting_socket, socket_folder
 
 if TYPE_CHECKING:
     from outcrop.web.server import Web
@@ -47,7 +44,7 @@ def running(
     with contextlib.ExitStack() as stack:
         if only in (None, "gateway"):
             stack.enter_context(home.owned(wait=not transient))
-            sockets = _socket_folder(stack, home)
+            sockets = socket_folder(stack, home.path)
             environment.socket = f"unix:{sockets / 'gateway'}"
             environment.owner_key = kept_key(home.path / "owner.key")
             if not only:
@@ -72,7 +69,8 @@ def running(
             # Qdrant Edge holds the GIL while it works, so search gets a process of its own.
             search = ChildService("search", environment)
             stack.callback(search.stop)
-            direct = environment._channels["extraction"] = cast(Any, DirectChannel(environment.channel("extraction")))
+            direct = DirectChannel(environment.channel("extraction"))
+            environment.channels["extraction"] = cast(Any, direct)
         stack.enter_context(environment.cleanup)
         stack.callback(environment.close_channels)
 
@@ -105,9 +103,7 @@ def running(
             signal.signal(number, lambda *_: environment.stopping.set())
         ready.set()
         if environment.socket:
-            # By way of the link, if that path is short enough, a client finds the next owner too.
-            lasting = bytes(home.path / "sockets/gateway")
-            socket = f"unix:{quote(lasting)}" if len(lasting) < 100 else environment.socket
+            socket = lasting_socket(home.path) or environment.socket
             stack.enter_context(home.announced(addresses["gateway"], socket, transient=transient))
         yield environment
 
@@ -159,22 +155,3 @@ def _drain(
         event.wait()
     for server in servers.values():
         server.stop(0).wait()
-
-
-def _socket_folder(stack: contextlib.ExitStack, home: Home) -> Path:
-    """Services of one data folder talk over sockets that no other user can open. A socket's path must be short."""
-    link = home.path / "sockets"
-    if link.is_symlink():  # left by a server that was killed
-        if link.readlink().name.startswith("outcrop-"):
-            for name in settings.DOORS:
-                with contextlib.suppress(OSError):
-                    (link / name).unlink()
-            with contextlib.suppress(OSError):
-                link.readlink().rmdir()
-        link.unlink()
-    short = len(tempfile.gettempdir().encode()) < 64
-    folder = Path(tempfile.mkdtemp(prefix="outcrop-", dir=None if short else "/tmp"))
-    link.symlink_to(folder)
-    stack.callback(shutil.rmtree, folder, ignore_errors=True)
-    stack.callback(link.unlink, missing_ok=True)
-    return folder
