@@ -82,13 +82,13 @@ class Relay:
                     near.close()
                     continue
                 far = socket.create_connection(("127.0.0.1", self._target))
+                self._open |= {near, far}
                 for source, sink in ((near, far), (far, near)):
-                    source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    self._open.add(source)
                     threading.Thread(target=self._pump, args=(source, sink), daemon=True).start()
 
     def _pump(self, source, sink):
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # the other direction may have closed both already
+            source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(1 << 16):
                 sink.sendall(data)
         self._close(source)

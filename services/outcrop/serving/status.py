@@ -19,8 +19,10 @@ def explain(error: BaseException) -> OutcropError:
     if isinstance(error, FileNotFoundError):
         return NotFound("It is no longer in the store: it was deleted or replaced a moment ago.")
     if isinstance(error, OSError):
-        log.error("The store cannot be used: %s", error, exc_info=error if log.isEnabledFor(logging.DEBUG) else None)
-        return Unavailable(f"The store cannot be used: {str(error.strerror or error).rstrip('.')}.")
+        message = f"The store cannot be used: {str(error.strerror or error).rstrip('.')}."
+        told = f"{message} ({error.filename})" if error.filename else message
+        log.error("%s", told, exc_info=error if log.isEnabledFor(logging.DEBUG) else None)
+        return Unavailable(message)
     log.error("Unforeseen failure", exc_info=error)
     request = f" of request {request_id}" if (request_id := scope.current.get().request_id) else ""
     return OutcropError(f"Outcrop failed with {type(error).__name__}; the server's log has the details{request}.")
