@@ -12,6 +12,7 @@ import traceback
 from contextlib import suppress
 from dataclasses import dataclass
 
+from outcrop.allocator import keep_freed_blocks
 from outcrop.errors import Cause, FailedPrecondition, OutcropError, UnreadableFile
 from outcrop.sandbox import wire
 from outcrop.sandbox.wire import Reply
@@ -59,6 +60,7 @@ def main() -> None:
     descriptor, memory_bytes, nice = map(int, sys.argv[1:4])
     step_seconds = float(sys.argv[4])
     _confine(memory_bytes, nice)
+    keep_freed_blocks()
     channel = socket.socket(fileno=descriptor)
     with suppress(EOFError, ConnectionError):
         wire.send(channel, wire.pack((Reply.READY, None)))

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, cast
 
 from outcrop import settings
+from outcrop.allocator import keep_freed_blocks
 from outcrop.client.home import Home
 from outcrop.errors import FailedPrecondition
 from outcrop.serving import tls, tracing
@@ -36,6 +37,7 @@ def running(
     A transient server serves the commands that work on the data folder: it listens on a private socket, loads
     models only when they are needed, and stops when the last command has. A child is one service of a whole.
     """
+    keep_freed_blocks()
     home, ready = Home(settings.home()), threading.Event()
     drain_seconds = settings.number("OUTCROP_DRAIN_SECONDS", 25)
     certificate = None if transient or child else tls.own_certificate()
