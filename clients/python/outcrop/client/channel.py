@@ -18,14 +18,13 @@ import grpc
 
 from outcrop import errors, scope
 from outcrop.client.retries import Retries
-from outcrop.client.transport import MAX_MESSAGE_BYTES, open_channel
+from outcrop.client.transport import open_channel
 from outcrop.scope import cancellable
 
 __all__ = [
     "CAUSE_TRAILER",
     "GROUPS_HEADER",
     "KEY_HEADER",
-    "MAX_MESSAGE_BYTES",
     "OVERLOADED",
     "cancellable",
     "connect",
