@@ -40,8 +40,13 @@ def test_replies_errors_repeats_deadlines_and_cancelling_are_alike(direct):
             call(request)
         with pytest.raises(DeadlineExceeded):
             call(request, timeout=-1)
-        with scope.cancellable() as cancel, pytest.raises(Unavailable, match="cancelled"):
+        service.failures = [NotFound("left for the first call that arrives")]
+        with scope.cancellable() as cancel:
             cancel()
+            for _ in range(200):
+                with pytest.raises(Unavailable, match="cancelled"):
+                    call(request)
+        with pytest.raises(NotFound):
             call(request)
     finally:
         channel.close()

@@ -135,6 +135,8 @@ def _try(
     if not streamed and not cancellation:  # gRPC's quickest way, which cannot be interrupted
         yield method(request, **options)
         return
+    if cancellation and cancellation.done.is_set():  # once sent, it may be carried out
+        raise grpc.FutureCancelledError
     call = (method if streamed else method.future)(request, **options)
     try:
         with cancellation.covering(call) if cancellation else contextlib.nullcontext():
