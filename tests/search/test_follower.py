@@ -146,6 +146,43 @@ def answered(replica):
     return eventually(ask, 30)[0]
 
 
+@pytest.mark.parametrize("archive", ["edge"], indirect=True)
+def test_a_first_document_is_not_skipped_when_the_folder_has_just_been_deleted(archive, monkeypatch, caplog):
+    monkeypatch.setattr(follower, "_CHECK_SECONDS", 1000)
+    replica = archive.replica()
+    assert replica.found() == []
+    shutil.rmtree(archive.folder / "derived/index", ignore_errors=True)
+    archive.write(1)
+    assert answered(replica) == [1]
+    assert "store has lost" not in caplog.text
+
+
+@pytest.mark.parametrize("archive", ["edge"], indirect=True)
+def test_a_query_that_a_refill_overtakes_is_answered_from_the_whole_index(archive, monkeypatch):
+    replica = archive.replica()
+    archive.write(1)
+    assert replica.found() == [1]
+    refilling, asked = threading.Event(), threading.Event()
+    nearest, upsert = replica.index.nearest, replica.index.upsert
+
+    def slow_upsert(*arguments):
+        refilling.set()
+        asked.wait(10)
+        upsert(*arguments)
+
+    def overtaken(*arguments):
+        if not asked.is_set():
+            shutil.rmtree(archive.folder / "derived/index/u")
+            assert refilling.wait(10)
+        found = nearest(*arguments)
+        asked.set()
+        return found
+
+    monkeypatch.setattr(replica.index, "upsert", slow_upsert)
+    monkeypatch.setattr(replica.index, "nearest", overtaken)
+    assert replica.found() == [1]
+
+
 @shared
 @pytest.mark.parametrize("ending", ["", ".u", ".cursor"])
 @pytest.mark.parametrize("written", [False, True])

@@ -41,6 +41,8 @@ class Follower:
         self._unconfirmed = False
         """It has written since it last knew that it led."""
         self._caught_up = False
+        self.refills = 0
+        """Rises before the index is emptied. What was read from it while this rose may be incomplete."""
         self._saved_at = self._checked_at = self._tidied_at = time.monotonic()
         self._problem = ""
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
@@ -54,8 +56,8 @@ class Follower:
         if self._thread.is_alive():
             self._thread.join()
 
-    def wait_for(self, sequence: int, wanted: Callable[[], bool]) -> None:
-        """Returns once the index holds the log up to `sequence`, and all that it held when the service started."""
+    def wait_for(self, sequence: int, wanted: Callable[[], bool]) -> int:
+        """Returns `refills` once the index holds the log up to `sequence`, and all that it held at the start."""
         with self._changed:
             seen, moved_at = self._cursor, time.monotonic()
             while not (self._caught_up and self._cursor.sequence >= sequence):
@@ -67,11 +69,13 @@ class Follower:
                     raise Unavailable(f"The index is behind the store. {self._problem}".strip())
                 self._wanted.set()
                 self._changed.wait(_POLL_SECONDS if self._saved else _WATCH_SECONDS)
+            return self.refills
 
     def doubt(self) -> None:
         """Holds queries back until the index has been looked over, and filled again if a part is lost."""
         with self._changed:
-            self._caught_up, self._checked_at = False, 0
+            self._move(self._cursor, caught_up=False)
+            self._checked_at = 0
 
     def _follow(self) -> None:
         while True:
@@ -170,6 +174,8 @@ class Follower:
 
     def _move(self, cursor: Cursor, *, caught_up: bool | None = None) -> None:
         with self._changed:
+            if self._caught_up and caught_up is False:
+                self.refills += 1
             self._cursor = cursor
             self._caught_up = self._caught_up if caught_up is None else caught_up
             self._changed.notify_all()

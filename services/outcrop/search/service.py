@@ -18,6 +18,7 @@ from outcrop.serving.server import Context, time_left
 from outcrop.store.blobs import Blobs
 
 T = TypeVar("T")
+_READS = 2
 
 
 def create(environment: Environment) -> Service:
@@ -81,10 +82,13 @@ class Search(IndexServiceServicer):
 
     def _when_at(self, sequence: int, context: Context, read: Callable[[], T]) -> T:
         """Reads an index that holds the log up to `sequence`. If it proves lost, that waits until it is filled."""
-        self._follower.wait_for(sequence, context.is_active)
-        try:
-            return read()
-        except IndexLost:
-            self._follower.doubt()
-        self._follower.wait_for(sequence, context.is_active)
-        return read()
+        for _ in range(_READS):
+            refills = self._follower.wait_for(sequence, context.is_active)
+            try:
+                result = read()
+            except IndexLost:
+                self._follower.doubt()
+                continue
+            if refills == self._follower.refills:
+                return result
+        raise IndexLost("The index is being filled again from the store.")

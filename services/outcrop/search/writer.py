@@ -27,11 +27,28 @@ class Writer:
 
     def apply_document(self, uid: str, record: DocumentRecord) -> None:
         self._touched.add(uid)
-        try:
-            self._write_points(uid, record)
-        except (FileNotFoundError, DecodeError):
-            if Log(self._blobs).record(DocumentChange(record_key=record.key)):  # else it was replaced just now
-                log.error("The store has lost vectors of %r. Run `outcrop doctor --repair`.", record.document.id)
+        if record.document.revision > 1 or record.deleted:
+            kept = [point_id(figure.figure.id) for figure in record.figures]
+            self._index.delete(uid, Selection([Clause(terms=[term("document", record.document.id)])], without=kept))
+        for batch in batches(outlines(record), _BATCH):
+            stamps = self._index.read_field(uid, [outline.id for outline in batch], STAMPS)
+            new, payloads = [], {}
+            for outline in batch:
+                if (stamps.get(outline.id) or [None])[0] != outline.payload[STAMPS][0]:
+                    new.append(outline)
+                elif stamps[outline.id] != outline.payload[STAMPS]:
+                    payloads[outline.id] = outline.payload
+            if payloads:
+                self._index.overwrite_payloads(uid, payloads)
+            if not new:
+                continue
+            try:  # around the read alone: the index raises FileNotFoundError too, when its folder has gone
+                points, shapes = read_points(self._blobs, new)
+            except (FileNotFoundError, DecodeError):
+                if Log(self._blobs).record(DocumentChange(record_key=record.key)):  # else it was replaced just now
+                    log.error("The store has lost vectors of %r. Run `outcrop doctor --repair`.", record.document.id)
+                return
+            self._index.upsert(uid, points, shapes)
 
     def drop_collections(self, entry: LogEntry) -> None:
         """Those that the entry deletes."""
@@ -46,20 +63,3 @@ class Writer:
             for name in self._index.vector_names(uid):
                 if not self._index.ids(uid, Selection(with_vector=name), 1):
                     self._index.drop_vectors(uid, name)
-
-    def _write_points(self, uid: str, record: DocumentRecord) -> None:
-        if record.document.revision > 1 or record.deleted:
-            kept = [point_id(figure.figure.id) for figure in record.figures]
-            self._index.delete(uid, Selection([Clause(terms=[term("document", record.document.id)])], without=kept))
-        for batch in batches(outlines(record), _BATCH):
-            stamps = self._index.read_field(uid, [outline.id for outline in batch], STAMPS)
-            new, payloads = [], {}
-            for outline in batch:
-                if (stamps.get(outline.id) or [None])[0] != outline.payload[STAMPS][0]:
-                    new.append(outline)
-                elif stamps[outline.id] != outline.payload[STAMPS]:
-                    payloads[outline.id] = outline.payload
-            if payloads:
-                self._index.overwrite_payloads(uid, payloads)
-            if new:
-                self._index.upsert(uid, *read_points(self._blobs, new))
