@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import itertools
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -14,7 +15,8 @@ import pytest
 
 FOLDER = Path(sys.prefix) / "programs"
 _FIRST_PORT = 12_000 + 2000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw9")[2:]) % 10)
-_ports = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 2000))
+# From anywhere in the range, so that two runs on one machine rarely meet.
+_ports = itertools.islice(itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 2000)), secrets.randbelow(2000), None)
 
 
 def program(name, package=None):
